@@ -10,7 +10,7 @@ from problems.convention import Convention
 from problems.engine.network import Network
 from problems.engine.solving import solve, solve_exactly, worked_steps
 from problems.engine.symbolic import Gradient, derive
-from problems.errors import BadProblemError, UnreadableError, located
+from problems.errors import BadProblemError, UnreadableError, faults_in, located
 from problems.kinds import all_kinds, kind, kind_names, known_mistakes
 from problems.marks import GRADER_VERSION, Mark, Result, Status, Verdict
 from problems.parts import Choice, Mistake, NumericKey, Part, RubricPoint
@@ -49,6 +49,7 @@ __all__ = [
     "all_kinds",
     "bar_chart",
     "derive",
+    "faults_in",
     "generate",
     "grade",
     "histogram",

@@ -11,12 +11,14 @@ from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from problems.convention import Convention
-from problems.errors import BadProblemError, UnreadableError
+from problems.errors import REQUIRED, BadProblemError, UnreadableError
 from problems.marks import BLANK, Mark, Result
 from problems.parts import Mistake, NumericKey, Part
 from problems.text import Language, Text
 
 Topic = Literal["forward", "gradients", "design", "concepts", "own"]
+
+_NO_SUCH_PART = Text("This problem has no such part. It has {parts}.", "本题没有这个小题。现有的小题是 {parts}。")
 
 
 class Model(BaseModel):
@@ -36,7 +38,7 @@ class Authored(Model):
         if isinstance(data, Mapping) and "prompt" in data:
             for name in cls.needed_with_prompt:
                 if name not in data:
-                    raise BadProblemError(name, Text("This is required.", "此项必填。"))
+                    raise BadProblemError(name, REQUIRED)
         return data
 
 
@@ -123,8 +125,8 @@ class Problem(ABC, Generic[GivenT, OptionsT]):
         """An SVG diagram with no key in it. Elements with `data-part` take that part's status on the page."""
         return None
 
-    def numeric_keys(self) -> Mapping[str, Sequence[NumericKey]]:
-        """For each part that a plain tolerance can mark, its numbers in order."""
+    def numeric_keys(self, *, mistakes: bool = True) -> Mapping[str, Sequence[NumericKey]]:
+        """For each part that a plain tolerance can mark, its numbers in order. Finding `mistakes` is slow."""
         return {}
 
     def public_data(self) -> dict[str, Any] | None:
@@ -156,8 +158,8 @@ class Problem(ABC, Generic[GivenT, OptionsT]):
         """Refuse an answer to a part that is not asked, which would otherwise be lost in silence."""
         for name in answers:
             if name not in self.parts:
-                asked = ", ".join(list(self.parts)[:40])
-                raise BadProblemError(f"answers.{name[:40]}", f"this problem has no such part; it has {asked}")
+                cause = _NO_SUCH_PART.format(parts=", ".join(list(self.parts)[:40]))
+                raise BadProblemError(f"answers.{name[:40]}", cause)
 
     def grade(self, answers: Mapping[str, str]) -> Result:
         self.check_parts(answers)

@@ -8,12 +8,18 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictInt, model_validat
 
 from problems import kinds
 from problems.convention import Convention
-from problems.errors import located
+from problems.errors import BadProblemError, located
 from problems.marks import Result
 from problems.problem import AnyProblem, Model
-from problems.text import Language
+from problems.text import Language, Text
 
 DEFAULT_CONVENTION = Convention.model_construct()
+
+_SEED_OR_GIVEN = Text("Give either seed or given.", "seed 和 given 须给出且只给出一个。")
+_ALL_IN_GIVEN = Text(
+    "The fields options and convention go with seed. A fixed problem holds everything in given.",
+    "options 和 convention 只能与 seed 一起使用；固定题目的全部内容都写在 given 中。",
+)
 
 
 def _as_typed(answer: object) -> object:
@@ -38,9 +44,9 @@ class ProblemSpec(Model):
     @model_validator(mode="after")
     def _drawn_or_fixed(self) -> Self:
         if (self.seed is None) == (self.given is None):
-            raise ValueError("give either seed or given")
+            raise BadProblemError("", _SEED_OR_GIVEN)
         if self.given is not None and (self.options or self.convention != DEFAULT_CONVENTION):
-            raise ValueError("options and convention go with seed; a fixed problem holds everything in given")
+            raise BadProblemError("", _ALL_IN_GIVEN)
         return self
 
 

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from problems.convention import Convention
 from problems.errors import BadProblemError
 from problems.problem import Model
+from problems.text import Text
 
 CellName = Literal["lstm", "gru", "rnn"]
 GATES: dict[CellName, tuple[str, ...]] = {"lstm": ("f", "i", "g", "o"), "gru": ("z", "r", "n"), "rnn": ("h",)}
@@ -18,6 +19,18 @@ PEEPING_GATES = ("f", "i", "o")
 MAX_WIDTH = 1024
 MAX_STEPS = 10_000
 MAX_MAGNITUDE = 1_000_000
+
+_LENGTH = Text("This has length {found}; it needs {size}, {meaning}.", "长度为 {found}，应为 {size}（{meaning}）。")
+_PER_UNIT = Text("one for each hidden unit", "每个隐藏单元一项")
+_PER_INPUT = Text("one for each entry of an x", "x 的每个分量一项")
+_PER_OUTPUT = Text("one for each output", "每个输出一项")
+_PER_STEP = Text("one for each step (null where there is none)", "每个时间步一项，没有目标值的写 null")
+_AS_AT_FIRST = Text("as at the first step", "与第一步相同")
+_WRONG_GATES = Text(
+    "The {cell} cell needs exactly {gates}; found {found}.", "{cell} 单元须恰好有 {gates}，现有：{found}。"
+)
+_NO_CELL_STATE = Text("Only an lstm has a cell state.", "只有 lstm 才有细胞状态。")
+_NO_PEEPHOLE = Text("Only an lstm's gates f, i and o have peepholes.", "只有 lstm 的 f、i、o 三个门才有窥孔权重。")
 
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
 Vector = Annotated[list[Number], Field(min_length=1, max_length=MAX_WIDTH, fail_fast=True)]
@@ -45,12 +58,12 @@ class Choices(TypedDict, total=False):
 _convention = cache(Convention)
 
 
-def _check_vector(field: str, vector: Sequence[object] | None, size: int, meaning: str) -> None:
+def _check_vector(field: str, vector: Sequence[object] | None, size: int, meaning: Text) -> None:
     if vector is not None and len(vector) != size:
-        raise BadProblemError(field, f"has length {len(vector)}; it needs {size}, {meaning}")
+        raise BadProblemError(field, _LENGTH.format(found=len(vector), size=size, meaning=meaning))
 
 
-def _check_rows(field: str, rows: Sequence[Sequence[float] | None], size: int, meaning: str) -> None:
+def _check_rows(field: str, rows: Sequence[Sequence[float] | None], size: int, meaning: Text) -> None:
     for index, row in enumerate(rows):
         if row is not None and len(row) != size:
             _check_vector(f"{field}.{index}", row, size, meaning)
@@ -111,27 +124,27 @@ class Network(Model):
     def _check_shapes(self) -> Self:
         gates = GATES[self.cell]
         if self.weights.keys() != set(gates):
-            found = ", ".join(name[:20] for name in self.weights) or "none"
-            raise BadProblemError("weights", f"the {self.cell} cell needs exactly {', '.join(gates)}; found {found}")
-        hidden, per_unit = self.hidden, "one for each hidden unit"
-        _check_rows("x", self.x, self.inputs, "as at the first step")
+            found = ", ".join(name[:20] for name in self.weights) or Text("none", "无")
+            raise BadProblemError("weights", _WRONG_GATES.format(cell=self.cell, gates=", ".join(gates), found=found))
+        hidden = self.hidden
+        _check_rows("x", self.x, self.inputs, _AS_AT_FIRST)
         for name in gates:
-            self._check_gate(name, hidden, per_unit)
+            self._check_gate(name, hidden)
         if self.c0 and self.cell != "lstm":
-            raise BadProblemError("c0", "only an lstm has a cell state")
-        _check_vector("h0", self.h0, hidden, per_unit)
-        _check_vector("c0", self.c0, hidden, per_unit)
-        _check_rows("readout", self.readout or (), hidden, per_unit)
-        _check_vector("targets", self.targets, self.steps, "one for each step (null where there is none)")
-        _check_rows("targets", self.targets or (), self.outputs, "one for each output")
+            raise BadProblemError("c0", _NO_CELL_STATE)
+        _check_vector("h0", self.h0, hidden, _PER_UNIT)
+        _check_vector("c0", self.c0, hidden, _PER_UNIT)
+        _check_rows("readout", self.readout or (), hidden, _PER_UNIT)
+        _check_vector("targets", self.targets, self.steps, _PER_STEP)
+        _check_rows("targets", self.targets or (), self.outputs, _PER_OUTPUT)
         return self
 
-    def _check_gate(self, name: str, hidden: int, per_unit: str) -> None:
+    def _check_gate(self, name: str, hidden: int) -> None:
         gate = self.weights[name]
         if gate.get("P") and name not in PEEPING_GATES:
-            raise BadProblemError(f"weights.{name}.P", "only an lstm's gates f, i and o have peepholes")
+            raise BadProblemError(f"weights.{name}.P", _NO_PEEPHOLE)
         for role, value in gate.items():
             if isinstance(value, list):
-                _check_vector(f"weights.{name}.{role}", value, hidden, per_unit)
-        _check_rows(f"weights.{name}.W", gate["W"], self.inputs, "one for each entry of an x")
-        _check_rows(f"weights.{name}.U", gate["U"], hidden, per_unit)
+                _check_vector(f"weights.{name}.{role}", value, hidden, _PER_UNIT)
+        _check_rows(f"weights.{name}.W", gate["W"], self.inputs, _PER_INPUT)
+        _check_rows(f"weights.{name}.U", gate["U"], hidden, _PER_UNIT)

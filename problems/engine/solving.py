@@ -11,11 +11,18 @@ import numpy as np
 from problems.engine.arithmetic import Value
 from problems.engine.network import Network
 from problems.errors import BadProblemError, located
+from problems.text import Text
 
 if TYPE_CHECKING:
     from problems.engine.worksheet import Step, Worksheet
 
 MAX_DIGITS = 10_000
+
+_DIGITS = Text(f"Ask for 1 to {MAX_DIGITS} digits.", f"位数须在 1 到 {MAX_DIGITS} 之间。")
+_OVERFLOWS = Text(
+    "The gradient explodes past 1e308. Ask for exact digits to see it.",
+    "梯度爆炸，已超过 1e308。指定精确位数后才能算出。",
+)
 
 Watch = Callable[[Sequence["Step"]], Iterable["Step"]]
 """Wraps each pass over the steps, as a progress bar does."""
@@ -36,7 +43,7 @@ def _in_floats(network: Network, sheet: "Worksheet") -> dict[str, Value]:
         with np.errstate(over="raise", invalid="raise", under="ignore"):
             return sheet.run(given)
     except FloatingPointError:
-        raise BadProblemError("weights", "the gradient explodes past 1e308; ask for exact digits to see it") from None
+        raise BadProblemError("weights", _OVERFLOWS) from None
 
 
 def solve(network: Network | Mapping[str, Any]) -> dict[str, Value]:
@@ -54,7 +61,7 @@ def _exactly(network: Network, sheet: "Worksheet", digits: int, watch: Watch) ->
     from problems.engine.exact import exact_values
 
     if not 1 <= digits <= MAX_DIGITS:
-        raise BadProblemError("digits", f"must be from 1 to {MAX_DIGITS}")
+        raise BadProblemError("digits", _DIGITS)
     return exact_values(sheet, network, digits, watch)
 
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from problems.convention import Convention
 from problems.engine.names import is_parameter
 from problems.engine.network import GATES, CellName
-from problems.errors import BadProblemError
+from problems.errors import BadProblemError, one_of
 from problems.typeset import mathml
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def derive(
     from problems.engine.symbolic_jacobians import IDENTITY, as_scalar
 
     if cell not in GATES:
-        raise BadProblemError("cell", f"use one of {', '.join(GATES)}")
+        raise BadProblemError("cell", one_of(GATES))
     chosen = cells.cell(cell, convention or Convention(), readout=readout)
     notation = Notation(chosen, r" \cdot ") if scalar else Notation(chosen)
     style = notation.style(notation.symbol)

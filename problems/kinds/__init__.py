@@ -4,9 +4,12 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
-from problems.errors import BadProblemError
+from problems.errors import BadProblemError, one_of
 from problems.parts import Mistake
 from problems.problem import AnyProblem, Problem
+from problems.text import Text
+
+_NO_SUCH_KIND = Text("{name!r} is not a kind of problem. {choose}", "没有 {name!r} 这种题型。{choose}")
 
 
 @cache
@@ -17,7 +20,7 @@ def kind_names() -> tuple[str, ...]:
 @cache
 def kind(name: str) -> type[AnyProblem]:
     if name not in kind_names():
-        raise BadProblemError("kind", f"{name[:40]!r} is not a kind of problem; use one of {', '.join(kind_names())}")
+        raise BadProblemError("kind", _NO_SUCH_KIND.format(name=name[:40], choose=one_of(kind_names())))
     module = import_module(f"{__name__}.{name.replace('-', '_')}")
     return next(
         member

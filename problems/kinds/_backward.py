@@ -33,6 +33,10 @@ LEARNING_RATE = 0.5
 """Large enough that a step moves each weight by much more than the tolerance."""
 MAX_GRADIENT = 1e9
 
+_NO_TARGET = Text(
+    "A backward problem needs a target for at least one step.", "反向传播题至少要有一个时间步给出目标值。"
+)
+_EXPLODES = Text("The gradient explodes: {name} is beyond {limit:g}.", "梯度爆炸：{name} 超过了 {limit:g}。")
 _TASK = Text(
     "Backpropagate through time by hand in this @cell. Its forward pass is done for you.",
     "请对下面这个 @cell 手算随时间反向传播（BPTT）。前向传播的结果已经给出。",
@@ -94,7 +98,7 @@ class BackwardGiven(SheetGiven):
     @model_validator(mode="after")
     def _has_a_loss(self) -> Self:
         if not self.targeted:
-            raise BadProblemError("targets", "a backward problem needs a target for at least one step")
+            raise BadProblemError("targets", _NO_TARGET)
         return self
 
 
@@ -142,7 +146,7 @@ class Backward(SheetProblem[BackwardGiven, BackwardOptions]):
                 step.id for step in self.paper.work if not self.arithmetic.largest(self.values[step.id]) <= MAX_GRADIENT
             ]
         if exploded:
-            raise BadProblemError("weights", f"the gradient explodes: {exploded[0]} is beyond {MAX_GRADIENT:g}")
+            raise BadProblemError("weights", _EXPLODES.format(name=exploded[0], limit=MAX_GRADIENT))
 
     @classmethod
     def draw(cls, rng: Generator, options: BackwardOptions, convention: Convention, count: int) -> Sequence[Self]:

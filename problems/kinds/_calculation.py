@@ -185,8 +185,8 @@ class Calculation(Problem[GivenT, OptionsT]):
         mark = Mark.mistaken(matches[0])
         return _REPEATED if line.repeats and marks.get(line.repeats) == mark else mark
 
-    def numeric_keys(self) -> Mapping[str, Sequence[NumericKey]]:
-        sheets = self._mistaken_sheets({})
+    def numeric_keys(self, *, mistakes: bool = True) -> Mapping[str, Sequence[NumericKey]]:
+        sheets = self._mistaken_sheets({}) if mistakes else {}
 
         def numeric(name: str, line: Line) -> NumericKey:
             key = self.truth[name]

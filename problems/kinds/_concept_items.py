@@ -15,6 +15,14 @@ from problems.problem import Model
 from problems.text import Text
 
 _MAX_WORDING = 1000
+_WORDING_LENGTH = Text(
+    f"Write from 1 to {_MAX_WORDING} characters in each language.", f"每种语言须写 1 至 {_MAX_WORDING} 个字符。"
+)
+_NOT_PLACES = Text(
+    "List different places in options, from 0, and leave a wrong option.",
+    "请列出 options 中互不相同的位置（从 0 起），并至少留下一个错误选项。",
+)
+_UNMATCHED = Text("A matching needs one place for each entry of left.", "配对题须为 left 的每一项给出一个位置。")
 
 Subject = Literal["review", "rnn", "lstm", "gru", "gradients", "practice"]
 Slug = Annotated[str, Field(pattern=r"^[a-z]+(-[a-z]+)*$", max_length=40)]
@@ -22,7 +30,7 @@ Slug = Annotated[str, Field(pattern=r"^[a-z]+(-[a-z]+)*$", max_length=40)]
 
 def _short(text: Text) -> Text:
     if not all(0 < len(words) <= _MAX_WORDING for words in text):
-        raise ValueError(f"write from 1 to {_MAX_WORDING} characters in each language")
+        raise BadProblemError("", _WORDING_LENGTH)
     return text
 
 
@@ -50,9 +58,9 @@ class Item(Model):
     @model_validator(mode="after")
     def _answerable(self) -> Self:
         if not set(self.right) < set(range(len(self.options))) or len(set(self.right)) < len(self.right):
-            raise BadProblemError("right", "list different places in options, from 0, and leave a wrong option")
+            raise BadProblemError("right", _NOT_PLACES)
         if self.left and len(self.left) != len(self.right):
-            raise BadProblemError("right", "a matching needs one place for each entry of left")
+            raise BadProblemError("right", _UNMATCHED)
         return self
 
 

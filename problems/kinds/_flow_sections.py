@@ -114,7 +114,7 @@ class Comparison(Model):
     @model_validator(mode="after")
     def _same_length(self) -> Self:
         if len(self.states) != len(self.gates):
-            raise BadProblemError("gates", "give one forget gate for each of the states")
+            raise BadProblemError("gates", Text("Give one forget gate for each state.", "每个状态须对应一个遗忘门。"))
         return self
 
     @classmethod

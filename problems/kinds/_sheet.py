@@ -2,7 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, ClassVar, Self, TypeVar
@@ -20,10 +21,10 @@ from problems.engine.worksheet import Step
 from problems.errors import BadProblemError
 from problems.kinds._sheet_html import as_math, matrix, step_heading
 from problems.marking.marker import Marker
-from problems.marking.paper import BY_HAND, Paper, follow
+from problems.marking.paper import BY_HAND, Detour, Paper, follow
 from problems.marking.tolerance import Allowance, narrowed
 from problems.marks import Mark
-from problems.parts import NumericKey, Part
+from problems.parts import Mistake, NumericKey, Part
 from problems.problem import Model, Problem, Samples, Setting
 from problems.text import Text
 
@@ -53,6 +54,10 @@ _ROLES = {
     "P": Text("peephole weights of the {gate}", "{gate}的窥孔权重"),
     "a": Text("pre-activation of the {gate}", "{gate}的加权和"),
 }
+_TOO_LARGE = Text(
+    "A problem has at most {limit} {unit}; this has {size}.", "一道题最多有 {limit} 个{unit}，这里有 {size} 个。"
+)
+_OTHER_CELL = Text("{kind} needs the cell {cell!r}, not {other!r}.", "{kind} 的单元须为 {cell!r}，而不是 {other!r}。")
 _AT_STEP = Text("{what}, step {time}", "第 {time} 步的{what}")
 _VECTOR_HELP = Text("{size} numbers, with commas between them", "{size} 个数，用逗号分隔")
 _MATRIX_HELP = Text(
@@ -83,13 +88,13 @@ class SheetGiven(Network):
     @model_validator(mode="after")
     def _fit_for_a_page(self) -> Self:
         for field, size, limit, unit in (
-            ("weights", self.hidden, MAX_UNITS, "hidden units"),
-            ("x", self.inputs, MAX_UNITS, "inputs"),
-            ("x", self.steps, MAX_STEPS, "steps"),
-            ("readout", self.outputs, MAX_UNITS, "outputs"),
+            ("weights", self.hidden, MAX_UNITS, Text("hidden units", "隐藏单元")),
+            ("x", self.inputs, MAX_UNITS, Text("inputs", "输入")),
+            ("x", self.steps, MAX_STEPS, Text("steps", "时间步")),
+            ("readout", self.outputs, MAX_UNITS, Text("outputs", "输出")),
         ):
             if size > limit:
-                raise BadProblemError(field, f"a problem has at most {limit} {unit}; this has {size}")
+                raise BadProblemError(field, _TOO_LARGE.format(limit=limit, unit=unit, size=size))
         return self
 
 
@@ -129,6 +134,24 @@ def typed(value: Value, decimals: int) -> str:
     return "; ".join(", ".join(rounded(entry, decimals) for entry in row.tolist()) for row in rows)
 
 
+def _entries(value: Value) -> list[float]:
+    return [value] if isinstance(value, float) else value.ravel().tolist()
+
+
+def _standing_apart(
+    wrong: Sequence[tuple[Mistake, float]], key: float, gap: float
+) -> tuple[tuple[Mistake, Decimal], ...]:
+    """The values further than `gap` from the key and from other mistakes: another system matches that loosely."""
+    ranked = sorted([(key, ""), *((value, mistake.id) for mistake, value in wrong)])
+    values, owners = zip(*ranked, strict=True)
+    apart = {
+        (mistake.id, rounded(value, 6)): mistake
+        for mistake, value in wrong
+        if {*owners[bisect_left(values, value - gap) : bisect_right(values, value + gap)]} == {mistake.id}
+    }
+    return tuple((mistake, Decimal(value)) for (_, value), mistake in apart.items())
+
+
 GivenT = TypeVar("GivenT", bound=SheetGiven)
 OptionsT = TypeVar("OptionsT", bound=SheetOptions)
 
@@ -140,7 +163,7 @@ class SheetProblem(Problem[GivenT, OptionsT]):
 
     def __init__(self, given: GivenT) -> None:
         if given.cell != self.cell:
-            raise BadProblemError("cell", f"{self.kind} needs the cell {self.cell!r}, not {given.cell!r}")
+            raise BadProblemError("cell", _OTHER_CELL.format(kind=self.kind, cell=self.cell, other=given.cell))
         self.given = given
 
     @property
@@ -204,26 +227,21 @@ class SheetProblem(Problem[GivenT, OptionsT]):
             invalid=[{**key, last: "no idea"}, {first: "0.5.7"}],
         )
 
-    def numeric_keys(self) -> Mapping[str, Sequence[NumericKey]]:
-        return {name: self._numeric_key(name) for name in self.paper.questions}
+    def numeric_keys(self, *, mistakes: bool = True) -> Mapping[str, Sequence[NumericKey]]:
+        return {
+            name: self._numeric_key(name, question.detours if mistakes else ())
+            for name, question in self.paper.questions.items()
+        }
 
-    def _numeric_key(self, name: str) -> list[NumericKey]:
+    def _numeric_key(self, name: str, detours: Iterable[Detour]) -> list[NumericKey]:
         right = self.values[name]
         tolerance = narrowed(self.marker.allowances[name].tolerance, self.arithmetic.largest(right))
-        wrong = [
-            (mistake, np.ravel(follow(route, self.values, self.arithmetic)))
-            for mistake, route, _ in self.paper.questions[name].detours
+        wrong = [(mistake, _entries(follow(route, self.values, self.arithmetic))) for mistake, route, _ in detours]
+        return [
+            NumericKey(
+                Decimal(rounded(entry, 6)),
+                Decimal(f"{tolerance:.3g}"),
+                _standing_apart([(mistake, entries[place]) for mistake, entries in wrong], entry, 2 * tolerance),
+            )
+            for place, entry in enumerate(_entries(right))
         ]
-        keys = []
-        for place, entry in enumerate(np.ravel(right)):
-            # Another system matches within the whole tolerance, so only values that stand apart are named.
-            named = [(mistake, values[place]) for mistake, values in wrong]
-            apart = {
-                (mistake, Decimal(rounded(value, 6))): None
-                for mistake, value in named
-                if all(
-                    abs(value - other) > 2 * tolerance for rival, other in ((None, entry), *named) if rival != mistake
-                )
-            }
-            keys.append(NumericKey(Decimal(rounded(entry, 6)), Decimal(f"{tolerance:.3g}"), tuple(apart)))
-        return keys

@@ -27,6 +27,10 @@ Equations = tuple[tuple[str, Expr], ...]
 
 MISREADINGS = ("one-minus-forget", "swapped-forget-input", "swapped-update", "swapped-reset-update", "no-reset")
 _SOURCES = ("x", "h_prev", "c_prev")
+_NOT_IN_CELL = Text("The {cell} cell has no {name!r}.", "{cell} 单元中没有 {name!r}。")
+_FORCE_ALL = Text("To simplify, force all of {gates}.", "化简题须固定 {gates} 的取值。")
+_NOT_AN_ORDER = Text("The order must hold each of 0 to {last} once.", "order 须恰好包含 0 至 {last} 各一次。")
+_GIVE_VALUES = Text("Give values for {names}, and raise one of them.", "请给出 {names} 的值，并从中选一个增大。")
 
 
 class Posed(NamedTuple):
@@ -62,7 +66,7 @@ def _settings(gates: tuple[str, ...]) -> Iterator[Forced]:
 def _check_names(cell: Cell, gates: list[str], asked: str) -> None:
     for name in (*gates, asked):
         if name not in cell.forward:
-            raise BadProblemError("cases", f"the {cell.name} cell has no {name!r}")
+            raise BadProblemError("cases", _NOT_IN_CELL.format(cell=cell.name, name=name))
 
 
 @lru_cache(maxsize=256)
@@ -117,10 +121,10 @@ class Simplify(_Extremes):
     def check(self, cell: Cell) -> None:
         _check_names(cell, list(self.forced), self.asked)
         if self.forced.keys() != set(cell.sigmoids):
-            raise BadProblemError("cases", f"to simplify, force all of {', '.join(cell.sigmoids)}")
+            raise BadProblemError("cases", _FORCE_ALL.format(gates=", ".join(cell.sigmoids)))
         count = len(_outcomes(cell, tuple(sorted(self.forced)), self.asked))
         if sorted(self.order) != list(range(count)):
-            raise BadProblemError("cases", f"order must hold each of 0 to {count - 1} once")
+            raise BadProblemError("cases", _NOT_AN_ORDER.format(last=count - 1))
 
     def _options(self, cell: Cell) -> list[Expr]:
         outcomes = list(_outcomes(cell, tuple(sorted(self.forced)), self.asked))
@@ -232,7 +236,7 @@ class Nudge(Model):
     def check(self, cell: Cell) -> None:
         _check_names(cell, [self.raised], self.asked)
         if self.values.keys() != set(self._inputs(cell)) or self.raised not in self.values:
-            raise BadProblemError("cases", f"give values for {', '.join(self._inputs(cell))}, and raise one of them")
+            raise BadProblemError("cases", _GIVE_VALUES.format(names=", ".join(self._inputs(cell))))
 
     def _effect(self, cell: Cell, equations: Equations) -> tuple[float, float]:
         steps = [Step.of(name, formula, (1,)) for name, formula in equations if name in cell.states]

@@ -31,11 +31,11 @@ Right = Annotated[
 ]
 Wrong = Annotated[list[Option], Field(max_length=MAX_CHOICES), Setting(Text("Wrong options", "错误选项"))]
 
-_HOW_MANY = Text(f"a question needs from 2 to {MAX_CHOICES} options in all", f"每道题须有 2 至 {MAX_CHOICES} 个选项")
-_TWICE = Text("the option “{option}” is listed twice", "选项“{option}”重复出现")
+_HOW_MANY = Text(f"A question needs from 2 to {MAX_CHOICES} options.", f"每道题须有 2 至 {MAX_CHOICES} 个选项。")
+_TWICE = Text("The option “{option}” is listed twice.", "选项“{option}”重复出现。")
 _NOT_AS_SHOWN = Text(
-    "right and wrong must together hold exactly the options that were shown",
-    "正确选项与错误选项合起来，必须恰好是学生看到的那些选项",
+    "The right and wrong options together must be exactly those that were shown.",
+    "正确选项与错误选项合起来，必须恰好是学生看到的那些选项。",
 )
 
 

@@ -37,7 +37,7 @@ _SUBJECTS = {
     "practice": Text("Shapes, data and training", "维度、数据与训练"),
 }
 _NAMED = {name: KNOWN[name] for entry in BANK.values() for option in entry.item.options if (name := option.mistake)}
-_TOO_FEW = Text("the chosen topics and items hold only {count} items", "所选的主题和题目一共只有 {count} 道题")
+_TOO_FEW = Text("The chosen topics and items hold only {count} items.", "所选的主题和题目一共只有 {count} 道题。")
 _STATEMENT = Text("Answer each question below.", "请回答下列各题。")
 
 
@@ -81,7 +81,7 @@ class Given(Model):
     @model_validator(mode="after")
     def _distinct(self) -> Self:
         if len({item.id for item in self.items}) < len(self.items):
-            raise BadProblemError("items", "two items have the same id")
+            raise BadProblemError("items", Text("Two items have the same id.", "有两道题的 id 相同。"))
         return self
 
 

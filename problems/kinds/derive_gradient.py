@@ -13,7 +13,7 @@ from problems.answers.expression import Expression, names_in, to_latex
 from problems.answers.formulas import formula_help, read_formula
 from problems.convention import Convention
 from problems.engine.network import CellName
-from problems.errors import BadProblemError
+from problems.errors import BadProblemError, one_of
 from problems.kinds._derive_keys import Keys, keys_of
 from problems.kinds._derive_pages import link_label, solution, statement, whole_label
 from problems.kinds._derive_questions import QUESTIONS, Level, Link, Question
@@ -42,7 +42,7 @@ class DeriveGiven(Model):
     def _is_asked(self) -> Self:
         targets = [question.target for question in _pool(self.cell, "any", biased=self.convention.biases > 0)]
         if self.target not in targets:
-            raise BadProblemError("target", f"use one of {', '.join(targets)}")
+            raise BadProblemError("target", one_of(targets))
         return self
 
 

@@ -122,7 +122,7 @@ class Given(Model):
     def _two_levels(self) -> Self:
         for field, (clear, set_) in (("control_levels", self.control_levels), ("data_levels", self.data_levels)):
             if clear == set_:
-                raise BadProblemError(field, "the two values must differ")
+                raise BadProblemError(field, Text("The two values must differ.", "这两个值不能相同。"))
         return self
 
 

@@ -19,7 +19,7 @@ from problems.engine.network import Network
 from problems.engine.notation import Notation
 from problems.engine.printing import Style, write
 from problems.engine.worksheet import Step, run, worksheet_of
-from problems.errors import BadProblemError
+from problems.errors import BadProblemError, one_of
 from problems.kinds._cell_choice import CellOption, either_cell
 from problems.kinds._forward import TOLERANCE, Forward, ForwardOptions
 from problems.kinds._misconceptions import KNOWN, known
@@ -44,6 +44,11 @@ _FAULTS = {mistake.id: mistake.name for mistake in FORWARD} | {
     "zero-initial-state": Text("Initial state taken as zero in this line", "这一行把初始状态当成了零")
 }
 
+_TOO_LARGE = Text(
+    f"The network needs one unit, one input, at most {_MAX_STEPS} steps, and no targets or readout.",
+    f"网络只能有一个隐藏单元和一个输入，最多 {_MAX_STEPS} 个时间步，且不能有 targets 或 readout。",
+)
+_LINE_COUNT = Text("This network needs {count} lines.", "这个网络需要 {count} 行。")
 _STATEMENT = Text(
     "A classmate ran this @cell forward by hand, and made one mistake.",
     "一位同学手算了下面这个 @cell 的前向传播，其中犯了一个错误。",
@@ -85,10 +90,9 @@ class Given(Model):
             or network.targets
             or network.readout
         ):
-            cause = f"needs one unit, one input, at most {_MAX_STEPS} steps, and no targets or readout"
-            raise BadProblemError("network", cause)
+            raise BadProblemError("network", _TOO_LARGE)
         if self.mistake not in _FAULTS:
-            raise BadProblemError("mistake", f"use one of {', '.join(_FAULTS)}")
+            raise BadProblemError("mistake", one_of(_FAULTS))
         return self
 
 
@@ -150,10 +154,10 @@ class FindTheError(Problem[Given, Options]):
         self._truth = self._sheet.run(self._sheet.given(given.network, FLOATS), FLOATS)
         self._steps: list[Step] = [step for step in self._sheet.forward if step.quantity in self._sheet.cell.textbook]
         if len(given.lines) != len(self._steps):
-            raise BadProblemError("lines", f"this network needs {len(self._steps)} lines")
+            raise BadProblemError("lines", _LINE_COUNT.format(count=len(self._steps)))
         self._wrong = [place for place, line in enumerate(given.lines) if not self._is_right(place, line.value)]
         if not self._wrong:
-            raise BadProblemError("lines", "no line is wrong")
+            raise BadProblemError("lines", Text("No line is wrong.", "没有任何一行出错。"))
 
     def _right_value(self, place: int) -> float:
         return float(self._truth[self._steps[place].id])
@@ -210,9 +214,11 @@ class FindTheError(Problem[Given, Options]):
     def _is_copy(self, place: int, value: float) -> bool:
         return within(abs(value - self.given.lines[place].value), TOLERANCE)
 
-    def numeric_keys(self) -> Mapping[str, Sequence[NumericKey]]:
+    def numeric_keys(self, *, mistakes: bool = True) -> Mapping[str, Sequence[NumericKey]]:
         copied = KNOWN["error-copied"], Decimal(str(self.given.lines[self._wrong[0]].value))
-        return {"value": [NumericKey(Decimal(self.key()["value"]), Decimal(str(TOLERANCE)), (copied,))]}
+        return {
+            "value": [NumericKey(Decimal(self.key()["value"]), Decimal(str(TOLERANCE)), (copied,) if mistakes else ())]
+        }
 
     def samples(self) -> Samples:
         key, lines = self.key(), self.given.lines

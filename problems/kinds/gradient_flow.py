@@ -8,6 +8,7 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from problems.convention import Convention
+from problems.errors import BadProblemError
 from problems.kinds._calculation import Calculation, Line
 from problems.kinds._flow_sections import Bias, Comparison, Power
 from problems.kinds._misconceptions import known
@@ -20,6 +21,7 @@ _HOW_TO_ANSWER = Text(
     "Give at least three significant figures. A tiny value can be typed as in 1.23e-5.",
     "答案至少保留三位有效数字。很小的数可以写成 1.23e-5 的形式。",
 )
+_NOTHING_ASKED = Text("Give at least one of power, comparison and bias.", "power、comparison 和 bias 至少要给出一项。")
 _STEPS_BACK = Text("Steps back", "回传步数")
 _SHARE_LEFT = Text("Share left", "剩余比例")
 _CAPTION = Text("The share of the gradient left after each step back.", "每回传一步后，梯度剩余的比例。")
@@ -37,7 +39,7 @@ class Given(Model):
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
         if not self.sections:
-            raise ValueError("give at least one of power, comparison and bias")
+            raise BadProblemError("", _NOTHING_ASKED)
         return self
 
 

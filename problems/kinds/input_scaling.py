@@ -22,6 +22,9 @@ Reading = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
 Target = Literal["unit", "symmetric"]
 
 _MAX_SUM = 200
+_TOO_LARGE = Text(
+    f"The weight times the value must be at most {_MAX_SUM} in size.", f"权重与读数之积的绝对值不能超过 {_MAX_SUM}。"
+)
 _RANGES = {"unit": "[0, 1]", "symmetric": "[−1, 1]"}
 _SCALING = Text("Scaling", "归一化")
 _SATURATION = Text("Saturation", "饱和")
@@ -84,11 +87,11 @@ class Given(Model):
     @model_validator(mode="after")
     def _computable(self) -> Self:
         if min(self.readings) == max(self.readings):
-            raise BadProblemError("readings", "must not all be equal")
+            raise BadProblemError("readings", Text("The readings must not all be equal.", "各读数不能全都相等。"))
         if self.value not in self.readings:
-            raise BadProblemError("value", "must be one of the readings")
+            raise BadProblemError("value", Text("This must be one of the readings.", "这个值须是读数之一。"))
         if abs(self.weight * self.value) > _MAX_SUM:
-            raise BadProblemError("weight", f"weight times value must be at most {_MAX_SUM} in size")
+            raise BadProblemError("weight", _TOO_LARGE)
         return self
 
 

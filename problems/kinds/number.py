@@ -99,7 +99,7 @@ class Number(OwnProblem[NumberGiven, NumberOptions]):
     def gist(self, part: Part, value: Decimal) -> str:
         return repr(float(value) + 0.0)  # Adding zero turns -0 into 0.
 
-    def numeric_keys(self) -> Mapping[str, Sequence[NumericKey]]:
+    def numeric_keys(self, *, mistakes: bool = True) -> Mapping[str, Sequence[NumericKey]]:
         return {"answer": [self.given.exact]}
 
     def samples(self) -> Samples:

@@ -29,7 +29,7 @@ Lines = Annotated[list[Line], Field(max_length=50)]
 class Point(Model):
     id: Annotated[
         str,
-        Field(pattern=r"^[\w-]{1,40}$"),
+        Field(min_length=1, max_length=40, pattern=r"^[\w-]*$"),
         Setting(
             Text("Short name", "简称"),
             Text(

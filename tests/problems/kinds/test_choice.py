@@ -49,7 +49,7 @@ def test_a_correction_can_accept_a_second_option_of_a_single_choice():
 
 
 def test_a_correction_cannot_reword_an_option():
-    with pytest.raises(problems.BadProblemError, match="options that were shown"):
+    with pytest.raises(problems.BadProblemError, match="those that were shown"):
         corrected(draw(), right=["the forget gate"])
 
 
@@ -64,7 +64,7 @@ def test_several_right_options_make_a_multiple_choice():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"wrong": ["input", " forget "]}, "wrong: the option “forget” is listed twice"),
+        ({"wrong": ["input", " forget "]}, "wrong: The option “forget” is listed twice"),
         ({"wrong": []}, "from 2 to 26"),
         ({"right": []}, "options.right"),
         ({"wrong": [str(number) for number in range(26)]}, "from 2 to 26"),

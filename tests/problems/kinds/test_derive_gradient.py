@@ -132,7 +132,7 @@ def test_drawing_follows_the_options_and_the_convention():
 
 
 def test_a_target_that_the_cell_lacks_is_refused():
-    with pytest.raises(problems.BadProblemError, match=r"given\.target: use one of dh/dh_prev"):
+    with pytest.raises(problems.BadProblemError, match=r"given\.target: Choose one of dh/dh_prev"):
         load("rnn", "dh/db_h", biases=0)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -55,6 +56,11 @@ def test_marks_survive_storage(variants):
         for answers in (*problem.samples().wrong, *problem.samples().invalid):
             for mark in problem.grade(answers).parts.values():
                 assert problems.Mark.from_json(json.loads(json.dumps(mark.to_json(None)))) == mark
+
+
+def test_numeric_keys_are_the_same_without_their_mistakes(variants):
+    whole, bare = variants[0].numeric_keys(), variants[0].numeric_keys(mistakes=False)
+    assert bare == {name: [replace(key, mistakes=()) for key in keys] for name, keys in whole.items()}
 
 
 def test_a_seed_gives_the_same_variant_again(variants):

@@ -69,7 +69,7 @@ def test_the_statement_escapes_the_working_and_keeps_the_key():
     ("change", "cause"),
     [
         ({"lines": LINES * 2}, "needs 2 lines"),
-        ({"lines": [{"working": "", "value": value} for value in (0.3095, 0.4478)]}, "no line is wrong"),
+        ({"lines": [{"working": "", "value": value} for value in (0.3095, 0.4478)]}, "No line is wrong"),
         ({"mistake": "ascent"}, "given.mistake"),
         ({"network": NETWORK | {"x": [[0.5]] * 5}}, "at most 4 steps"),
     ],

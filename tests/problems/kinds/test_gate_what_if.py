@@ -105,7 +105,7 @@ def test_each_question_has_distinct_options_and_one_answer(convention):
         ({"form": "reach", "forced": {"z": 1}, "asked": "c"}, "no 'c'"),
         ({"form": "simplify", "forced": {"z": 1}, "asked": "h", "order": [0]}, "force all"),
         ({"form": "simplify", "forced": {"z": 1, "r": 1}, "asked": "h", "order": [0, 9]}, "order must"),
-        ({"form": "nudge", "values": {"z": 0.5}, "raised": "z", "asked": "h"}, "give values"),
+        ({"form": "nudge", "values": {"z": 0.5}, "raised": "z", "asked": "h"}, "Give values"),
     ],
 )
 def test_a_case_that_does_not_fit_the_cell_is_refused(case, cause):

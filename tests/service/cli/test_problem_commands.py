@@ -52,8 +52,8 @@ def test_solve_takes_a_line_from_generate():
     ("arguments", "stdin", "cause"),
     [
         ("solve -", "{", "is not JSON"),
-        ("solve -", "[]", "dictionary"),
-        ("solve -", json.dumps({**COURSE, "h0": [1, 2]}), "h0: has length 2"),
+        ("solve -", "[]", "named fields"),
+        ("solve -", json.dumps({**COURSE, "h0": [1, 2]}), "h0: This has length 2"),
         ("solve -", '{"kind": "number", "seed": 1}', "not a network"),
         ("generate lstm", None, "not a kind of problem"),
         ("generate lstm-forward -o steps=6", None, "options.steps"),
