@@ -1,6 +1,7 @@
 """Files that people bring: reading one from a request under a size limit, and turning its bytes into text."""
 
 import re
+from contextlib import suppress
 
 import chardet
 from flask import Blueprint, request
@@ -9,10 +10,10 @@ from service.errors import InvalidError
 from service.i18n import _
 
 # Unicode, and what Excel saves on Chinese, European and Russian systems. A few names cannot decide among more.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5", "cp1252", "cp1250", "cp1251"),
-)
+_USUAL_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
+_RARER_ENCODINGS = ("big5hkscs", "cp1250", "cp1251")
+_CLEAR_LEAD = 3
+"""How many times likelier than a usual encoding a rarer one must be. Closer than that, chardet is often wrong."""
 _ROOM_FOR_OTHER_FIELDS = 64 * 1024
 
 
@@ -41,15 +42,36 @@ def uploaded(most: int) -> bytes:
     return require_size(data, most)
 
 
+def _require_same_reading(words: list[bytes], *encodings: str) -> None:
+    for word in words:
+        first, second = (word.decode(encoding, "replace")[:40] for encoding in encodings)
+        if first != second:
+            message = _(
+                "This file does not say which encoding it is in, and could read “%(first)s” or “%(second)s”. "
+                "Save it as UTF-8 (in Excel, “CSV UTF-8”) and try again.",
+                first=first,
+                second=second,
+            )
+            raise InvalidError(message, "file")
+
+
 def decode_text(data: bytes) -> str:
     """In whatever encoding it was saved, without its byte-order mark."""
     # Among many ASCII words, a few Chinese names would pass for European ones. UTF-16, with its zeros, goes whole.
-    telling = data if b"\0" in data else b" ".join(word for word in re.split(rb"[\s,;]", data) if not word.isascii())
-    found = chardet.detect(telling, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)
-    try:
-        text = data.decode(found["encoding"]) if found["encoding"] else None
-    except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text:
-        raise InvalidError(_("This file is not text, or is damaged. Save it as UTF-8 text and try again."), "file")
-    return text.removeprefix("\ufeff")
+    words = [data] if b"\0" in data else [word for word in re.split(rb"[\s,;]", data) if not word.isascii()]
+    best, *rivals = chardet.detect_all(
+        b" ".join(words),
+        ignore_threshold=True,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=_USUAL_ENCODINGS + _RARER_ENCODINGS,
+        no_match_encoding=None,
+    )
+    if best["encoding"] in _RARER_ENCODINGS:
+        for rival in rivals:
+            if rival["encoding"] in _USUAL_ENCODINGS and rival["confidence"] * _CLEAR_LEAD > best["confidence"]:
+                _require_same_reading(words, rival["encoding"], best["encoding"])
+    with suppress(UnicodeDecodeError):
+        if best["encoding"] and "\0" not in (text := data.decode(best["encoding"])):
+            return text.removeprefix("\ufeff")
+    raise InvalidError(_("This file is not text, or is damaged. Save it as UTF-8 text and try again."), "file")

@@ -29,3 +29,25 @@ def test_a_file_comes_as_a_form_field_or_as_the_body_up_to_its_limit(app, as_for
     for data, cause in ((b"a" * 1025, "limit is 1 KB"), (b"", "not empty")):
         with pytest.raises(InvalidError, match=cause):
             send(data)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding", "shown"),
+    [
+        (["Geneviève Martin"], "cp1252", "“Geneviève” or “Genevičve”"),
+        (["Ana Yáñez", "Luis Ibáñez", "Eva Benítez"], "cp1252", "“Yáñez” or “Yáńez”"),
+        (["杨宇", "杨畅"], "gb18030", "“杨宇” or "),
+    ],
+)
+def test_a_file_that_reads_two_ways_is_refused_with_both(names, encoding, shown):
+    with pytest.raises(InvalidError, match=shown):
+        decode_text("\n".join(["Name", *names]).encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("张三", "gb18030"), ("Jürgen Groß", "cp1252"), ("Łukasz Wiśniewski", "cp1250"), ("Иван Петров", "cp1251")],
+)
+def test_one_name_is_usually_enough(name, encoding):
+    text = f"Name,Email\n{name},someone@example.edu\n"
+    assert decode_text(text.encode(encoding)) == text
