@@ -22,7 +22,9 @@ from service.roster.places import begin_change
 from service.roster.schemas import MatchOut, Pair
 from service.site import Db
 
-_RESEMBLANCES: tuple[Callable[[Place], str | None], ...] = (
+Resemblance = Callable[[Place], str | None]
+
+_RESEMBLANCES: tuple[Resemblance, ...] = (
     lambda place: place.email,
     lambda place: " ".join(sorted(re.findall(r"\w+", place.name.casefold()))),
 )
@@ -40,24 +42,32 @@ def can_merge(joined: Member, listed: Member) -> bool:
     return _self_made(joined) and _waiting(listed)
 
 
+def _grouped(places: Sequence[Place], resemblance: Resemblance, paired: set[int]) -> dict[str, list[Place]]:
+    groups: dict[str, list[Place]] = defaultdict(list)
+    for place in places:
+        if place.id not in paired and (key := resemblance(place)):
+            groups[key].append(place)
+    return groups
+
+
+def alike_pairs(first: Sequence[Place], second: Sequence[Place]) -> list[tuple[Place, Place]]:
+    """By email, then by name, where exactly one of each side is alike."""
+    pairs: list[tuple[Place, Place]] = []
+    for resemblance in _RESEMBLANCES:
+        paired = {place.id for pair in pairs for place in pair}
+        ours, theirs = _grouped(first, resemblance, paired), _grouped(second, resemblance, paired)
+        pairs += [
+            (group[0], theirs[key][0]) for key, group in ours.items() if len(group) == len(theirs.get(key, ())) == 1
+        ]
+    return pairs
+
+
 def likely_matches(db: Db, actor: Member) -> list[MatchOut]:
     """Only suggestions: anyone can type any name and email."""
     require(actor, "instructor")
-    places, matches = places_in(db, actor.course_id), []
-    for resemblance in _RESEMBLANCES:
-        alike: dict[str | None, list[Place]] = defaultdict(list)
-        for place in places:
-            if _self_made(place) or _waiting(place):
-                alike[resemblance(place)].append(place)
-        pairs = [
-            sorted(group, key=_waiting)
-            for key, group in alike.items()
-            if key and sorted(map(_waiting, group)) == [False, True]
-        ]
-        matches += [MatchOut.model_validate({"joined": joined, "listed": listed}) for joined, listed in pairs]
-        paired = {place.id for pair in pairs for place in pair}
-        places = [place for place in places if place.id not in paired]
-    return matches
+    places = places_in(db, actor.course_id)
+    pairs = alike_pairs([*filter(_self_made, places)], [*filter(_waiting, places)])
+    return [MatchOut.model_validate({"joined": joined, "listed": listed}) for joined, listed in pairs]
 
 
 def _references_to_places() -> Iterator[Column[int]]:
