@@ -1,13 +1,11 @@
 """The base of every table, and engines that behave alike on SQLite and PostgreSQL."""
 
-import select
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import orjson
-from sqlalchemy import JSON, DateTime, Dialect, Engine, MetaData, String, TypeDecorator, create_engine, event, make_url
-from sqlalchemy.exc import DisconnectionError
+from sqlalchemy import JSON, DateTime, Dialect, Engine, MetaData, String, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 from service import sqlite
@@ -56,38 +54,6 @@ def sqlite_file(settings: Settings) -> Path:
     return settings.data / "gatework.sqlite3"
 
 
-POSTGRESQL_CONNECTIONS = 10
-"""The most that one process opens. Its other threads wait their turn."""
-
-# Each end notices within half a minute that the other's machine has gone, so no request hangs and no lock is kept.
-_CLIENT_DEFAULTS = {
-    "connect_timeout": "5",
-    "keepalives_idle": "10",
-    "keepalives_interval": "5",
-    "tcp_user_timeout": "25000",
-}
-_SERVER_OPTIONS = "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_user_timeout=25000"
-
-
-def _replace_if_closed(connection: Any, _record: object, _proxy: object) -> None:
-    """PostgreSQL says nothing on an idle connection but goodbye, so this finds a restart without a round trip."""
-    idle = select.poll()
-    idle.register(connection, select.POLLIN)
-    if idle.poll(0):
-        raise DisconnectionError
-
-
-def _open_postgresql(address: str, options: dict[str, Any]) -> Engine:
-    url = make_url(address).set(drivername="postgresql+psycopg")
-    url = url.update_query_dict({name: value for name, value in _CLIENT_DEFAULTS.items() if name not in url.query})
-    durable = " ".join((_SERVER_OPTIONS, *url.normalized_query.get("options", ()), "-c synchronous_commit=on"))
-    engine = create_engine(
-        url, connect_args={"options": durable}, pool_size=POSTGRESQL_CONNECTIONS, max_overflow=0, **options
-    )
-    event.listen(engine, "checkout", _replace_if_closed)
-    return engine
-
-
 def open_engine(settings: Settings) -> Engine:
     options: dict[str, Any] = {
         "json_serializer": lambda value: orjson.dumps(value).decode(),
@@ -100,4 +66,6 @@ def open_engine(settings: Settings) -> Engine:
         return sqlite.open_engine(sqlite_file(settings), options | {"max_overflow": 40})
     if not settings.database_url.startswith("postgres"):
         raise InvalidError("must start with postgresql://; leave it unset for SQLite", "GATEWORK_DATABASE_URL")
-    return _open_postgresql(settings.database_url, options)
+    from service import postgresql  # Its driver is slow to import, and SQLite sites never need it.
+
+    return postgresql.open_engine(settings.database_url, options)

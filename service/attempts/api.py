@@ -73,7 +73,7 @@ def save_draft(variant_id: int, body: DraftIn) -> DraftOut:
 
     409 carries the newer draft if another tab or device saved first.
     """
-    work = find_work(db(), user(), variant_id, lock=True)
+    work = find_work(db(), user(), variant_id, lock=True, history=False)
     actions.save_draft(db(), work, body.answers, body.version)
     return DraftOut(version=work.variant.draft_version, seconds_left=views.seconds_left(db(), work.paper))
 
@@ -97,7 +97,8 @@ def submit(variant_id: int, body: SheetIn) -> SubmissionOut:
 @blueprint.output(ReadingOut)
 def read(variant_id: int, body: TypedIn) -> ReadingOut:
     """See how typed text would be read"""
-    return views.reading(find_work(db(), user(), variant_id).variant.problem, body.part, body.text)
+    work = find_work(db(), user(), variant_id, history=False)
+    return views.reading(work.variant.problem, body.part, body.text)
 
 
 @blueprint.post("/courses/<id:course_id>/practice")

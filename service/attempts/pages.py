@@ -62,7 +62,7 @@ def receipt(set_id: int) -> ResponseReturnValue:
 @blueprint.put("/problems/<id:variant_id>/draft")
 def save_draft(variant_id: int) -> ResponseReturnValue:
     draft = validate(DraftIn, request.json)
-    work = find_work(db(), user(), variant_id, lock=True)
+    work = find_work(db(), user(), variant_id, lock=True, history=False)
     actions.save_draft(db(), work, draft.answers, draft.version)
     return {"version": work.variant.draft_version, "seconds_left": views.seconds_left(db(), work.paper)}
 
@@ -88,7 +88,8 @@ def submit(variant_id: int) -> ResponseReturnValue:
 @blueprint.post("/problems/<id:variant_id>/reading")
 def read(variant_id: int) -> ResponseReturnValue:
     typed = validate(TypedIn, request.json)
-    return views.reading(find_work(db(), user(), variant_id).variant.problem, typed.part, typed.text).model_dump()
+    work = find_work(db(), user(), variant_id, history=False)
+    return views.reading(work.variant.problem, typed.part, typed.text).model_dump()
 
 
 @blueprint.route("/courses/<id:course_id>/practice", methods=["GET", "POST"])

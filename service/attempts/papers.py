@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, bindparam, select
 from sqlalchemy.orm import contains_eager, joinedload
 
 from service.accounts.models import User
@@ -20,6 +20,8 @@ from service.courses.models import Member
 from service.errors import ConflictError
 from service.i18n import N_, _
 from service.site import Db
+
+SelectT = TypeVar("SelectT", bound=Select[*tuple[Any, ...]])
 
 GRACE = timedelta(seconds=5)
 """What was typed before an exam's deadline may still be on its way."""
@@ -78,11 +80,15 @@ class Work:
     paper: Paper | None
 
 
+def with_papers(members: SelectT, set_id: SQLColumnExpression[int] | int) -> SelectT:
+    """Join to each member their `Extension` and their `Sitting` of a set, where they have them."""
+    for table in (Extension, Sitting):
+        members = members.outerjoin(table, (table.member_id == Member.id) & (table.assignment_id == set_id))
+    return members
+
+
 _PAPER = (
-    select(Extension, Sitting)
-    .select_from(Member)
-    .outerjoin(Extension, (Extension.member_id == Member.id) & (Extension.assignment_id == bindparam("set")))
-    .outerjoin(Sitting, (Sitting.member_id == Member.id) & (Sitting.assignment_id == bindparam("set")))
+    with_papers(select(Extension, Sitting).select_from(Member), bindparam("set"))
     .where(Member.id == bindparam("member"))
     .execution_options(populate_existing=True)
 )
@@ -105,8 +111,8 @@ _WORK = (
     .outerjoin(Variant.question)
     .outerjoin(Extension, (Extension.member_id == Variant.member_id) & (Extension.assignment_id == Assignment.id))
     .where(*_OWN, Question.removed.is_not(True))
-    .options(joinedload(Variant.submissions))
 )
+_WORK_AND_HISTORY = _WORK.options(joinedload(Variant.submissions))
 
 
 def paper_of(db: Db, member: Member, assignment: Assignment, *, lock: bool = False) -> Paper:
@@ -124,6 +130,13 @@ def papers_of(db: Db, member: Member, assignments: Sequence[Assignment]) -> list
         Paper(member, each, terms_from(each, member, extensions.get(each.id)), sittings.get(each.id))
         for each in assignments
     ]
+
+
+def class_papers(db: Db, assignment: Assignment, *whose: ColumnElement[bool]) -> list[Paper]:
+    """By name, in one query. Students who have not begun are there too."""
+    everyone = with_papers(select(Member, Extension, Sitting).select_from(Member), assignment.id)
+    rows = db.execute(everyone.where(*whose, ~Member.dropped).order_by(Member.name, Member.id))
+    return [Paper(member, assignment, terms_from(assignment, member, own), sitting) for member, own, sitting in rows]
 
 
 def variants_of(db: Db, sitting: Sitting | None) -> Sequence[Variant]:
@@ -172,12 +185,12 @@ def open_paper(db: Db, member: Member, assignment: Assignment) -> Paper:
     return paper
 
 
-def find_work(db: Db, user: User, variant_id: int, *, lock: bool = False) -> Work:
-    """One of the user's own variants."""
+def find_work(db: Db, user: User, variant_id: int, *, lock: bool = False, history: bool = True) -> Work:
+    """One of the user's own variants. Calls that come with every keystroke have no use for its `history`."""
     whose = {"variant": variant_id, "user": user.id}
     if lock:
         db.connection().execute(_LOCK_OWNER, whose)
-    row = db.execute(_WORK, whose).unique().first()
+    row = db.execute(_WORK_AND_HISTORY if history else _WORK, whose).unique().first()
     if row is None:
         raise not_found()
     variant, member, sitting, assignment, extension = row

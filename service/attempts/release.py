@@ -10,7 +10,7 @@ from service.assignments.models import Assignment, Extension, Question, Release
 from service.assignments.terms import terms_from
 from service.attempts.actions import attempts_left
 from service.attempts.models import Sitting, Variant
-from service.attempts.papers import GRACE, Paper, Work
+from service.attempts.papers import GRACE, Paper, Work, with_papers
 from service.courses.models import Member
 from service.site import Db, once_per_session
 
@@ -31,15 +31,12 @@ NOTHING = Shown(marks=False, feedback=False, telling=False, solution=False)
 @once_per_session
 def _last_closes(db: Db, course_id: int) -> dict[int, datetime]:
     """By set, the latest close among students on terms of their own who have not handed in."""
-    for_pair = {
-        table: (table.member_id == Member.id) & (table.assignment_id == Assignment.id) for table in (Extension, Sitting)
-    }
+    pairs = select(Assignment, Member, Extension).join_from(
+        Member, Assignment, Member.course_id == Assignment.course_id
+    )
     extended = select(Extension.member_id).join(Assignment).where(Assignment.course_id == course_id)
     rows = db.execute(
-        select(Assignment, Member, Extension)
-        .join_from(Member, Assignment, Member.course_id == Assignment.course_id)
-        .outerjoin(Extension, for_pair[Extension])
-        .outerjoin(Sitting, for_pair[Sitting])
+        with_papers(pairs, Assignment.id)
         .where(Member.course_id == course_id, Member.role == "student", ~Member.dropped)
         .where(Member.id.in_(extended) | (Member.extra_time_percent > 0), Sitting.finished_at.is_(None))
     )

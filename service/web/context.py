@@ -78,7 +78,7 @@ def sign_out() -> None:
 
 
 def _commit(response: Response) -> Response:
-    if "db" in g and response.status_code < 400:
+    if "db" in g and response.status_code < 400 and db().in_transaction():
         db().commit()
     return response
 

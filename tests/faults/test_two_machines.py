@@ -14,10 +14,10 @@ from sqlalchemy import select, text, update
 
 from service.accounts.signing_in import TRIES_FROM_ONE_SOURCE
 from service.attempts.models import Sitting, Submission, Variant
-from service.db import POSTGRESQL_CONNECTIONS
 from service.jobs import worker
 from service.jobs.queue import enqueue
 from service.operations.connections import MOST_GATHERED_BYTES
+from service.postgresql import MOST_CONNECTIONS
 from service.roster.api import MAX_FILE_BYTES
 from service.server import WEB_THREADS
 from service.web.safety import MAX_BODY_BYTES
@@ -201,10 +201,10 @@ def test_three_machines_at_their_busiest_fit_in_postgresqls_default_connections(
                 enqueue(db, "webhooks.deliver", {"webhook_id": "none"}, lane=str(lane))
         calls = [pool.submit(machine.api, student.token, "GET", "/courses") for _ in range(64)]
         try:
-            wait_until(lambda: connections() >= WEB_THREADS + POSTGRESQL_CONNECTIONS)
+            wait_until(lambda: connections() >= WEB_THREADS + MOST_CONNECTIONS)
             # Longer than the workers take to look for jobs.
             time.sleep(0.6)
-            assert connections() <= (len(machine.workers) - 1) * WEB_THREADS + POSTGRESQL_CONNECTIONS <= A_THIRD
+            assert connections() <= (len(machine.workers) - 1) * WEB_THREADS + MOST_CONNECTIONS <= A_THIRD
         finally:
             lock.rollback()
     assert all(call.result() for call in calls)
