@@ -8,33 +8,79 @@ import asyncio
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from io import BytesIO
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 import uvicorn
 import uvloop
 from a2wsgi.wsgi import build_environ
 from gunicorn.workers.base import Worker
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from werkzeug.test import run_wsgi_app
 
 MOST_GATHERED_BYTES = 16 * 1024 * 1024
 """Above the limit of every route, so the application refuses whatever is cut off here."""
+MOST_HEADER_BYTES = 64 * 1024
 IDLE_SECONDS = 45
+"""For a request's headers to arrive, from the start of its connection or the last reply."""
 BODY_SECONDS = 300
 TICK_SECONDS = 0.1
 _TURN_SECONDS = 0.15
+_IN_MEMORY_BYTES = 256 * 1024
 
 
-async def _gather(scope: Any, receive: Any) -> bytes | None:
-    """The body, or None if its sender has gone."""
-    body, more = bytearray(), int(dict(scope["headers"]).get(b"content-length", 0)) <= MOST_GATHERED_BYTES
-    while more and len(body) <= MOST_GATHERED_BYTES:
+class _Connection(HttpToolsProtocol):
+    """uvicorn sets no limit on how large a request's headers grow, or on how long they take."""
+
+    _header_bytes = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._wait_for_headers()
+
+    def _wait_for_headers(self) -> None:
+        self._patience = self.loop.call_later(IDLE_SECONDS, self.transport.close)
+
+    def data_received(self, data: bytes) -> None:
+        while data and not self.transport.is_closing():
+            room = MOST_HEADER_BYTES - self._header_bytes
+            if not room:
+                self.send_400_response(f"The address and headers of a request may hold {MOST_HEADER_BYTES:,} bytes.")
+                return
+            piece, data = data[:room], data[room:]
+            self._header_bytes += len(piece)
+            super().data_received(piece)
+
+    def on_headers_complete(self) -> None:
+        self._patience.cancel()
+        self._header_bytes = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        # More headers may follow a chunked body.
+        self._header_bytes = 0
+        super().on_body(body)
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        if self.cycle.response_complete:
+            self._wait_for_headers()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._patience.cancel()
+        super().connection_lost(exc)
+
+
+async def _gather(scope: Any, receive: Any, body: IO[bytes]) -> bool:
+    """False if the sender has gone."""
+    more = int(dict(scope["headers"]).get(b"content-length", 0)) <= MOST_GATHERED_BYTES
+    while more and body.tell() <= MOST_GATHERED_BYTES:
         message = await receive()
         if message["type"] == "http.disconnect":
-            return None
-        body += message["body"]
+            return False
+        body.write(message["body"])
         more = message["more_body"]
-    return bytes(body)
+    return True
 
 
 class WebWorker(Worker):  # type: ignore[misc]
@@ -52,7 +98,7 @@ class WebWorker(Worker):  # type: ignore[misc]
         config = uvicorn.Config(
             self._exchange,
             interface="asgi3",
-            http="httptools",
+            http=_Connection,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -75,23 +121,24 @@ class WebWorker(Worker):  # type: ignore[misc]
         serving.result()
 
     async def _exchange(self, scope: Any, receive: Any, send: Any) -> None:
-        async with asyncio.timeout(BODY_SECONDS):
-            body = await _gather(scope, receive)
-        if body is None:
-            return
-        # One at a time gives the best tails, as threads only fight over the GIL. A long one lets the next begin.
-        async with self._turn:
-            answering = asyncio.get_running_loop().run_in_executor(self._threads, self._answer, scope, body)
-            await asyncio.wait([answering], timeout=_TURN_SECONDS)
-        start, content = await answering
+        with SpooledTemporaryFile(_IN_MEMORY_BYTES) as body:
+            async with asyncio.timeout(BODY_SECONDS):
+                if not await _gather(scope, receive, body):
+                    return
+            # One at a time gives the best tails, as threads only fight over the GIL. A long one lets the next begin.
+            async with self._turn:
+                answering = asyncio.get_running_loop().run_in_executor(self._threads, self._answer, scope, body)
+                await asyncio.wait([answering], timeout=_TURN_SECONDS)
+            start, content = await answering
         await send(start)
         await send({"type": "http.response.body", "body": content})
 
-    def _answer(self, scope: Any, body: bytes) -> tuple[dict[str, object], bytes]:
-        environ: Any = build_environ(scope, BytesIO(body))  # type: ignore[arg-type]
+    def _answer(self, scope: Any, body: IO[bytes]) -> tuple[dict[str, object], bytes]:
+        environ: Any = build_environ(scope, body)  # type: ignore[arg-type]
         # A chunked request states no length, but by now it has one.
         environ.pop("HTTP_TRANSFER_ENCODING", None)
-        environ.setdefault("CONTENT_LENGTH", str(len(body)))
+        environ.setdefault("CONTENT_LENGTH", str(body.tell()))
+        body.seek(0)
         pieces, status, headers = run_wsgi_app(self.wsgi, environ, buffered=True)
         encoded = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers if name != "Date"]
         return {"type": "http.response.start", "status": int(status[:3]), "headers": encoded}, b"".join(pieces)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from service.operations.connections import IDLE_SECONDS, MOST_HEADER_BYTES
 from service.settings import Settings
 from service.web.safety import MAX_BODY_BYTES
 from tests.server import GATEWORK, Server, gatework, wait_until
@@ -119,6 +120,37 @@ def test_the_largest_body_is_taken_and_a_larger_one_is_told_why_not(server, secr
         )
 
 
+def test_the_largest_headers_are_taken_again_and_again_and_larger_ones_are_told_why_not(connect):
+    def of_size(size):
+        return (HEALTH[:-2] + b"Cookie: ").ljust(size - 4, b"a") + b"\r\n\r\n"
+
+    line = connect()
+    for _ in range(3):
+        line.sendall(of_size(MOST_HEADER_BYTES))
+        assert reply(line)[0] == 200
+    line.sendall(of_size(MOST_HEADER_BYTES + 1))
+    assert reply(line) == (400, b"The address and headers of a request may hold 65,536 bytes.")
+
+
+@pytest.mark.parametrize(
+    "start", [b"GET /", POST + b"A: ", POST + b"Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n0\r\nA: "]
+)
+def test_an_endless_address_header_or_trailer_is_cut_off(connect, start):
+    with pytest.raises(ConnectionError):
+        connect(start + b"a" * 50_000_000)
+
+
+def test_large_bodies_wait_on_disk(server, connect):
+    def memory():
+        return sum(worker.memory_info().rss for worker in server.workers)
+
+    before, size = memory(), 8_000_000
+    for _ in range(20):
+        connect(head({"Content-Length": size + 1}) + b" " * size)
+    assert reply(connect(HEALTH))[0] == 200
+    assert memory() - before < 4 * size
+
+
 def test_a_slow_reader_gets_every_byte_in_order(connect):
     styles = reply(connect(STYLES))[1]
     line = connect(STYLES * 30 + HEALTH.replace(b"1.1", b"1.0"))
@@ -136,8 +168,14 @@ def test_what_is_not_http_is_refused_and_logged_as_json_without_its_text(server,
 
 
 @pytest.mark.full
-def test_a_connection_that_falls_idle_is_closed(connect):
-    line = connect(HEALTH)
-    assert reply(line)[0] == 200
-    line.settimeout(60)
-    assert line.recv(100) == b""
+def test_connections_that_send_no_whole_headers_are_closed_but_a_slow_body_is_not(connect):
+    idle, dawdling = connect(HEALTH), connect(HEALTH)
+    assert reply(idle)[0] == reply(dawdling)[0] == 200
+    dawdling.sendall(HEALTH[:20])
+    slow_body = connect(HEALTH + head({"Content-Length": 2}) + b"{")
+    assert reply(slow_body)[0] == 200
+    for line in (idle, dawdling, connect(), connect(HEALTH[:20])):
+        line.settimeout(IDLE_SECONDS + 15)
+        assert line.recv(100) == b""
+    slow_body.sendall(b"}")
+    assert reply(slow_body)[0] == 401
