@@ -40,6 +40,9 @@ _CAUSES = {
     "int_parsing int_parsing_size int_from_float int_type": Text("Enter a whole number.", "请输入整数。"),
     "float_parsing float_type decimal_parsing finite_number": Text("Enter a number.", "请输入一个数。"),
     "datetime_parsing datetime_from_date_parsing datetime_type": Text("Enter a date and a time.", "请输入日期和时间。"),
+    "date_parsing date_type date_from_datetime_parsing date_from_datetime_inexact": Text(
+        "Enter a date.", "请输入日期。"
+    ),
     "timezone_aware": Text("Give the time with its offset from UTC.", "时间须带有相对 UTC 的偏移。"),
     "url_parsing url_scheme url_type": Text("Enter a whole web address.", "请输入完整的网址。"),
     "recursion_loop": Text("This is nested too deeply.", "嵌套的层数过多。"),
