@@ -9,7 +9,10 @@ remarked = Signal()
 """`submission`, `change`: a stored submission's marks changed."""
 
 corrected = Signal()
-"""`question`: a regrade changed its key or tolerance; its options are already the new ones."""
+"""`question`, `correct`: a regrade changed its key or tolerance.
+
+`correct` takes a stored problem's JSON and gives it corrected, or None where it was worded otherwise.
+"""
 
 scores_changed = Signal()
 """`assignment`, `sittings`, `change`: their scores moved, in a course that is `listened_to`.

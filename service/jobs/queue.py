@@ -12,7 +12,7 @@ from service.jobs.models import Job
 from service.site import Db
 
 Handler = Callable[[Db, Job], timedelta | None]
-"""Does a job, or a slice of it well inside the lease. Returns how long to wait before running again, or None when done.
+"""Does a job, or a slice of it. Returns how long to wait before running again, or None when done.
 
 A job runs at least once: after a crash it runs again. What the handler leaves uncommitted commits with the job's end.
 It must not hold a write open while it waits on the network.
