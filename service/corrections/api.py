@@ -1,8 +1,8 @@
 from service.assignments.actions import find_question, find_set
 from service.attempts.papers import find_work
-from service.corrections import disputes, records, regrades
+from service.corrections import disputes, overrides, records, regrades
 from service.corrections.models import Regrade
-from service.corrections.overrides import find_students_problem, set_override
+from service.corrections.overrides import find_students_problem
 from service.corrections.schemas import (
     ApplyIn,
     AuditOut,
@@ -75,14 +75,14 @@ def issue_variants(set_id: int, member_id: int) -> None:
 @no_content
 def override(variant_id: int, body: OverrideIn) -> None:
     """Set a student's score on a problem"""
-    set_override(db(), *find_students_problem(db(), user(), variant_id), body)
+    overrides.set_score(db(), *find_students_problem(db(), user(), variant_id), body)
 
 
 @blueprint.delete("/problems/<id:variant_id>/override")
 @no_content
 def remove_override(variant_id: int) -> None:
     """Let the problem's own marks count again"""
-    set_override(db(), *find_students_problem(db(), user(), variant_id), None)
+    overrides.remove_override(db(), *find_students_problem(db(), user(), variant_id))
 
 
 @blueprint.get("/problems/<id:variant_id>/disputes")

@@ -9,12 +9,12 @@ from problems import AnyProblem, Mark
 from service.accounts.limits import Limit
 from service.accounts.models import User
 from service.assignments.models import Assignment, Question
+from service.assignments.terms import late_factor
 from service.attempts import release, views
 from service.attempts.models import Override, Submission, Variant
-from service.attempts.papers import Work
-from service.attempts.scoring import standings, tallies_of
+from service.attempts.papers import Paper, Work
 from service.corrections.models import Dispute
-from service.corrections.overrides import find_students_problem, set_override
+from service.corrections.overrides import find_students_problem, raise_score, standing_on
 from service.corrections.schemas import CaseOut, DisputeIn, DisputeOut, NotesOut, OpenDispute, OverrideIn, ReplyIn
 from service.courses.access import in_care_of, or_not_found, require_unlocked
 from service.courses.models import Member
@@ -33,19 +33,20 @@ _RULES = {
 }
 
 
-def disputed_submission(db: Db, work: Work) -> Submission:
-    """The one that counts. Its marks must be released, or a reply could give them away."""
+def disputable(db: Db, work: Work) -> Submission | None:
+    """The submission that counts, once its marks are released: until then a reply could give them away."""
     sitting = work.paper.sitting if work.paper else None
-    if sitting and release.shown(db, work).marks:
-        counted = standings(sitting.assignment, tallies_of(db, [sitting]))[sitting.id][work.variant.id].submission_id
-        if counted:
-            return db.get_one(Submission, counted)
-    raise ConflictError(_("There is no released mark on this problem to dispute."))
+    if not (sitting and release.shown(db, work).marks):
+        return None
+    counted = standing_on(db, sitting, work.variant).submission_id
+    return db.get_one(Submission, counted) if counted else None
 
 
 def raise_dispute(db: Db, work: Work, details: DisputeIn) -> None:
     require_unlocked(work.member.course)
-    submission = disputed_submission(db, work)
+    submission = disputable(db, work)
+    if submission is None:
+        raise ConflictError(_("There is no released mark on this problem to dispute."))
     work.variant.problem.check_parts({details.part: ""})
     DISPUTES.spend(db, work.member.id)
     new = db.upsert(Dispute).values(submission_id=submission.id, created_at=db.now, **details.model_dump())
@@ -82,23 +83,25 @@ def notes_for_student(db: Db, work: Work) -> NotesOut:
 
 def _rule(problem: AnyProblem, part: str, mark: Mark) -> str:
     rule = _("It was judged point by point against the rubric.") if mark.points else _(_RULES[mark.status])
-    tolerances = sorted({f"±{key.tolerance:g}" for key in problem.numeric_keys().get(part, ())})
+    tolerances = sorted({f"±{key.tolerance:g}" for key in problem.numeric_keys(mistakes=False).get(part, ())})
     return " ".join([rule, _("Tolerance: %(tolerance)s.", tolerance=", ".join(tolerances))]) if tolerances else rule
 
 
-def cases_in(db: Db, sitting_id: int) -> list[CaseOut]:
+def cases_in(db: Db, paper: Paper, sitting_id: int) -> list[CaseOut]:
     cases = []
     for dispute in _disputes(db, Variant.sitting_id == sitting_id):
         variant, result = dispute.submission.variant, dispute.submission.result
         problem, mark = variant.problem, result.parts[dispute.part]
         upheld = problem.total({**result.parts, dispute.part: Mark("correct", 1)})
+        kept = late_factor(paper.assignment, paper.terms.due_at, dispute.submission.submitted_at)
+        gain = max(upheld.score - dispute.submission.worth, 0) * kept
         cases.append(
             CaseOut(
                 **dict(_view(dispute)),
                 mark=views.mark_view(problem.parts[dispute.part], mark, release.EVERYTHING, language()),
                 key=problem.key()[dispute.part],
                 rule=_rule(problem, dispute.part, mark),
-                points_at_stake=(upheld.score - result.score) * (variant.question.points if variant.question else 0),
+                points_at_stake=gain * (variant.question.points if variant.question else 0),
             )
         )
     return cases
@@ -123,13 +126,11 @@ def open_disputes(db: Db, actor: Member) -> list[OpenDispute]:
 
 def answer_dispute(db: Db, user: User, dispute_id: int, details: ReplyIn) -> Variant:
     dispute = or_not_found(db.get(Dispute, dispute_id))
-    actor, variant, question = find_students_problem(db, user, dispute.submission.variant_id)
+    actor, variant = find_students_problem(db, user, dispute.submission.variant_id)
     db.refresh(dispute, with_for_update=True)
     if dispute.reply is not None:
         raise ConflictError(_("This dispute has been answered already."))
     if details.points is not None:
-        set_override(
-            db, actor, variant, question, OverrideIn(points=details.points, reason=details.reply), at_least=True
-        )
+        raise_score(db, actor, variant, OverrideIn(points=details.points, reason=details.reply))
     dispute.reply, dispute.replier_id = details.reply, actor.id
     return variant

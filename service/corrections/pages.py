@@ -1,14 +1,12 @@
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug import Response
 
 from service.assignments.actions import find_set
-from service.attempts.models import Variant
 from service.attempts.papers import find_work
-from service.corrections import disputes, records
-from service.corrections.overrides import find_students_problem, set_override
+from service.corrections import disputes, overrides, records
+from service.corrections.overrides import find_students_problem
 from service.corrections.schemas import AuditQuery, DisputeIn, OverrideIn, ReplyIn
-from service.courses.access import find_place, find_student
+from service.courses.access import find_place, find_student, not_found
 from service.i18n import N_, _
 from service.schemas import validate
 from service.web.blueprints import page_blueprint
@@ -32,29 +30,29 @@ def paper(set_id: int, member_id: int) -> ResponseReturnValue:
     return render_template("corrections/paper.html", actor=actor, assignment=assignment, student=student, record=record)
 
 
-def _back_to(variant: Variant) -> Response:
-    set_id = variant.question and variant.question.assignment_id
-    return redirect(url_for(".paper", set_id=set_id, member_id=variant.member_id, _anchor=f"problem-{variant.id}"))
-
-
 @blueprint.post("/problems/<id:variant_id>/override")
 def override(variant_id: int) -> ResponseReturnValue:
-    actor, variant, question = find_students_problem(db(), user(), variant_id)
-    set_override(db(), actor, variant, question, None if "remove" in request.form else Form().read(OverrideIn))
-    return _back_to(variant)
+    actor, variant = find_students_problem(db(), user(), variant_id)
+    if "remove" in request.form:
+        overrides.remove_override(db(), actor, variant)
+    else:
+        overrides.set_score(db(), actor, variant, Form().read(OverrideIn))
+    set_id = variant.question and variant.question.assignment_id
+    return redirect(url_for(".paper", set_id=set_id, member_id=variant.member_id, _anchor=f"problem-{variant.id}"))
 
 
 @blueprint.route("/problems/<id:variant_id>/disputes", methods=["GET", "POST"])
 def dispute(variant_id: int) -> ResponseReturnValue:
     work = find_work(db(), user(), variant_id)
-    submission = disputes.disputed_submission(db(), work)
+    if work.paper is None:
+        raise not_found()
     form = Form()
     if form.posted:
         with form.catching():
             disputes.raise_dispute(db(), work, form.read(DisputeIn))
             flash(_("Sent. The reply will appear on this page."))
             return redirect(url_for(".dispute", variant_id=variant_id))
-    notes = disputes.notes_for_student(db(), work)
+    notes, submission = disputes.notes_for_student(db(), work), disputes.disputable(db(), work)
     return form.page("corrections/dispute.html", actor=work.member, work=work, submission=submission, notes=notes)
 
 
@@ -66,7 +64,9 @@ def open_disputes(course_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/disputes/<id:dispute_id>/reply")
 def reply(dispute_id: int) -> ResponseReturnValue:
-    return _back_to(disputes.answer_dispute(db(), user(), dispute_id, Form().read(ReplyIn)))
+    variant = disputes.answer_dispute(db(), user(), dispute_id, Form().read(ReplyIn))
+    flash(_("Your reply to %(name)s was sent.", name=variant.member.name))
+    return redirect(url_for(".open_disputes", course_id=variant.member.course_id))
 
 
 @blueprint.get("/courses/<id:course_id>/audit")

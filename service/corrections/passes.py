@@ -1,7 +1,6 @@
 """The worker's passes over a class. Sheets are graded with no lock held, then written in small batches."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -13,6 +12,7 @@ from service.attempts.grading import with_rulings
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Submission, Variant
 from service.attempts.scoring import Change, remark, rescore, set_scores, tallies
+from service.corrections.corrector import Corrector
 from service.corrections.models import Move, Regrade
 from service.courses.models import Member
 from service.jobs.models import Job
@@ -22,28 +22,15 @@ _BATCH = 40
 _BATCHES_IN_A_SLICE = 5
 
 
-def _corrected(regrade: Regrade, variants: Sequence[Variant]) -> dict[int, problems.AnyProblem]:
-    """Variants with the correction in them. Those of an earlier wording, which it does not fit, are left out."""
-    question = regrade.question
-    own = problems.kind(question.kind).topic == "own"
-    wording = problems.generate(question.kind, 0, 1, question.options)[0].statement("en") if own else None
-    found = {}
-    for variant in variants:
-        with suppress(problems.BadProblemError):
-            problem = problems.load({"kind": variant.kind, "given": variant.given | regrade.correction})
-            if not own or problem.statement("en") == wording:
-                found[variant.id] = problem
-    return found
-
-
 class _Batch:
     def __init__(self, db: Db, regrade: Regrade, variants: Sequence[Variant]) -> None:
         self.db, self.regrade, self.variants = db, regrade, variants
         self.assignment = regrade.question.assignment
         self.sitting_ids = [variant.sitting_id for variant in variants]
-        corrected = _corrected(regrade, variants)
-        self.problems = {each.id: corrected.get(each.id) or each.problem for each in variants}
-        self.asked_otherwise = len(variants) - len(corrected)
+        correct = Corrector(regrade.question, regrade.correction)
+        corrected = {each: correct({"kind": each.kind, "given": each.given}) for each in variants}
+        self.problems = {variant.id: problem or variant.problem for variant, problem in corrected.items()}
+        self.asked_otherwise = sum(problem is None for problem in corrected.values())
         self.graded = {
             submission.id: self.problems[variant.id].grade(submission.answers)
             for variant in variants

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import aliased
 
-from service.assignments.models import Assignment
+from service.assignments.models import Assignment, Question
 from service.attempts.models import AuditEntry, Override, Sitting, Variant
 from service.attempts.papers import issue, paper_of
 from service.attempts.views import paper_view
@@ -24,10 +24,13 @@ def _entries(db: Db, *which: ColumnElement[bool]) -> list[AuditOut]:
             AuditEntry.variant_id.label("problem"), author.name.label("author"), Sitting.member_id, Member.name
         )
         .add_columns(Assignment.id.label("set_id"), Assignment.title.label("set_title"))
+        .add_columns(Question.position.label("number"))
         .join_from(AuditEntry, Sitting)
         .join(Sitting.member)
         .join(Sitting.assignment)
         .outerjoin(author, author.id == AuditEntry.author_id)
+        .outerjoin(Variant, Variant.id == AuditEntry.variant_id)
+        .outerjoin(Question, (Question.id == Variant.question_id) & ~Question.removed)
         .where(*which)
         .order_by(AuditEntry.id.desc())
         .limit(AUDIT_PAGE)
@@ -46,7 +49,7 @@ def student_paper(db: Db, actor: Member, assignment: Assignment, member_id: int)
     return StudentPaperOut(
         paper=paper_view(db, paper, for_staff=True),
         overrides=[OverrideOut.model_validate(override) for override in overrides],
-        disputes=cases_in(db, sitting_id),
+        disputes=cases_in(db, paper, sitting_id),
         audit=_entries(db, Sitting.id == sitting_id),
     )
 

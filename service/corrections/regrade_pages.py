@@ -1,16 +1,50 @@
+from collections.abc import Iterator
+
 from flask import redirect, url_for
 from flask.typing import ResponseReturnValue
 
 import problems
 from service.assignments.actions import find_question
+from service.assignments.models import Question
+from service.builder.controls import controls_of
 from service.builder.options_form import OptionsForm
 from service.corrections import regrades
+from service.corrections.corrector import own_wording
+from service.corrections.models import Regrade
 from service.corrections.schemas import ApplyIn, CorrectionIn
+from service.gradebook.titles import question_titles
+from service.i18n import _, language
 from service.web.blueprints import page_blueprint
 from service.web.context import db, user
 from service.web.forms import Form
 
 blueprint = page_blueprint("regrades")
+
+
+def _about(question: Question) -> dict[str, object]:
+    """What both pages need to say which problem is meant."""
+    title = question_titles(question.assignment).get(question.id)
+    return {"assignment": question.assignment, "problem_title": title, "wording": own_wording(question, language())}
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(_in_words(each) for each in value.values() if each)
+    if isinstance(value, list):
+        return "; ".join(map(_in_words, value))
+    if isinstance(value, bool):
+        return _("Yes") if value else _("No")
+    return "–" if value in (None, "") else str(value)
+
+
+def _changes(regrade: Regrade) -> Iterator[tuple[problems.Text, str, str]]:
+    """The label of each option that the regrade changes, with its old and new values."""
+    model = problems.kind(regrade.question.kind).options_model
+    before = model.model_validate(regrade.based_on).model_dump(mode="json")
+    for control in controls_of(model):
+        old = before[control.name]
+        if (new := regrade.correction.get(control.name, old)) != old:
+            yield control.setting.label, _in_words(old), _in_words(new)
 
 
 @blueprint.route("/questions/<id:question_id>/regrades", methods=["GET", "POST"])
@@ -24,9 +58,7 @@ def correct(question_id: int) -> ResponseReturnValue:
             regrade = regrades.propose(db(), actor, question, form.read(CorrectionIn, options=options))
             return redirect(url_for(".regrade", regrade_id=regrade.id))
     earlier = regrades.regrades_of(db(), question)
-    return form.page(
-        "corrections/correct.html", actor=actor, assignment=question.assignment, kind=kind, earlier=earlier
-    )
+    return form.page("corrections/correct.html", actor=actor, earlier=earlier, **_about(question))
 
 
 @blueprint.route("/regrades/<id:regrade_id>", methods=["GET", "POST"])
@@ -37,8 +69,10 @@ def regrade(regrade_id: int) -> ResponseReturnValue:
         with form.catching():
             regrades.apply(db(), actor, found, form.read(ApplyIn))
             return redirect(url_for(".regrade", regrade_id=regrade_id))
-    preview = regrades.preview(db(), found)
-    return form.page("corrections/regrade.html", actor=actor, assignment=found.question.assignment, regrade=preview)
+    preview, changes = regrades.preview(db(), found), list(_changes(found))
+    return form.page(
+        "corrections/regrade.html", actor=actor, regrade=preview, changes=changes, **_about(found.question)
+    )
 
 
 @blueprint.get("/regrades/<id:regrade_id>/progress")

@@ -8,6 +8,7 @@ from service.assignments.actions import find_question
 from service.assignments.models import Question
 from service.attempts import signals
 from service.attempts.models import Variant
+from service.corrections.corrector import Corrector
 from service.corrections.models import Move, Regrade
 from service.corrections.schemas import ApplyIn, CorrectionIn, MoveOut, RegradeOut, RegradePreviewOut
 from service.courses.access import or_not_found, require, require_unlocked
@@ -40,10 +41,9 @@ def propose(db: Db, actor: Member, question: Question, details: CorrectionIn) ->
     require(actor, "instructor")
     require_unlocked(actor.course)
     kind = problems.kind(question.kind)
-    for name in details.options.keys() - set(kind.correctable):
-        raise InvalidError(
-            _("This would change what students were asked, so a regrade cannot set it."), f"options.{name}"
-        )
+    if fixed := [name for name in details.options if name not in kind.correctable]:
+        message = _("This would change what students were asked, so a regrade cannot set it.")
+        raise InvalidError(message, f"options.{fixed[0]}")
     with problems.located("options"):
         options = kind.options_model.model_validate(question.options | details.options)
         correction = options.model_dump(mode="json", include=set(kind.correctable))
@@ -81,15 +81,14 @@ def apply(db: Db, actor: Member, regrade: Regrade, details: ApplyIn) -> None:
     previews = update(Regrade).where(Regrade.question_id == question.id, Regrade.stage.in_(("previewing", "previewed")))
     db.execute(previews.values(stage="outdated"))
     question.options, question.void = question.options | regrade.correction, regrade.void
-    signals.corrected.send(db, question=question)
+    signals.corrected.send(db, question=question, correct=Corrector(question, regrade.correction))
     regrade.stage, regrade.may_lower, regrade.author = "applying", details.may_lower, actor
     _start_pass(db, regrade)
 
 
 def preview(db: Db, regrade: Regrade) -> RegradePreviewOut:
-    moves = (
-        select(Move.member_id, Member.name, Move.before, Move.after).join(Member).where(Move.regrade_id == regrade.id)
-    )
+    moves = select(Move.member_id, Member.name, Move.before, Move.after).join(Member)
+    moves = moves.where(Move.regrade_id == regrade.id, ~Member.dropped)
     rows = db.execute(moves.order_by(Move.after - Move.before, Member.name)) if regrade.stage != "previewing" else ()
     return RegradePreviewOut(
         **dict(RegradeOut.model_validate(regrade)), moves=[MoveOut.model_validate(row) for row in rows]

@@ -69,7 +69,7 @@ class DisputeIn(Input):
 
 class ReplyIn(Input):
     reply: Note
-    points: Points | None = Field(None, description="The least that the problem now scores, if the dispute is upheld.")
+    points: Points | None = Field(None, description="A higher score for the problem, if the dispute is upheld.")
 
 
 class DisputeOut(Output):
@@ -121,6 +121,7 @@ class AuditOut(Output):
     set_id: int
     set_title: str
     problem: int | None = Field(description="The problem whose mark moved; null for the set's score.")
+    number: int | None = Field(description="That problem's place in the set; null once it is removed.")
     cause: Cause
     author: str | None
     reason: str

@@ -62,14 +62,14 @@ def _problem_record(assignment: Assignment, title: str, standing: Standing, trie
         points=standing.points,
         score=standing.score,
         provisional=standing.provisional,
-        overridden=first.override is not None,
+        overridden=standing.set_by == "override",
         void=first.void,
         attempts=[
             AttemptOut(
                 submitted_at=each.submitted_at,
                 score=max(each.score, each.floor),
                 late=due_at is not None and each.submitted_at > due_at,
-                counts=each.submission_id == standing.submission_id and not first.void and first.override is None,
+                counts=each.submission_id == standing.submission_id and standing.set_by is None,
             )
             for each in tries
             if each.submission_id is not None

@@ -2,6 +2,7 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.courses.access import find_place
+from service.courses.models import Member
 from service.i18n import N_, _
 from service.review import queue, rulings
 from service.review.agreement import agreement
@@ -17,10 +18,13 @@ add_entry("course", 50, "review.marking", N_("Review"), STAFF)
 _REVIEW = "/courses/<id:course_id>/review"
 
 
+def _marking_page(actor: Member, form: Form) -> ResponseReturnValue:
+    return form.page("review/marking.html", actor=actor, queue=queue.queue_view(db(), actor))
+
+
 @blueprint.get(_REVIEW)
 def marking(course_id: int) -> ResponseReturnValue:
-    actor = find_place(db(), user(), course_id)
-    return render_template("review/marking.html", actor=actor, queue=queue.queue_view(db(), actor))
+    return _marking_page(find_place(db(), user(), course_id), Form())
 
 
 @blueprint.post(f"{_REVIEW}/claim")
@@ -38,17 +42,19 @@ def claim(course_id: int) -> ResponseReturnValue:
 @blueprint.post(f"{_REVIEW}/rulings")
 def rule(course_id: int) -> ResponseReturnValue:
     actor = find_place(db(), user(), course_id)
-    form = request.form
+    form, ticks = Form(), request.form
     decisions = {
-        item: {point: point in form.getlist(f"earned-{item}") for point in form.getlist(f"points-{item}")}
-        for item in form.getlist("item")
+        item: {point: point in ticks.getlist(f"earned-{item}") for point in ticks.getlist(f"points-{item}")}
+        for item in ticks.getlist("item")
     }
-    rulings.rule(db(), actor, decisions)
-    db().commit()
-    flash(_("Answers ruled on: %(count)s.", count=len(decisions)))
-    if "go_on" in form:
-        queue.claim(db(), actor, ClaimIn())
-    return redirect(url_for(".marking", course_id=course_id))
+    with form.catching():
+        rulings.rule(db(), actor, decisions)
+        db().commit()
+        flash(_("Answers ruled on: %(count)s.", count=len(decisions)))
+        if "go_on" in ticks:
+            queue.claim(db(), actor, ClaimIn())
+        return redirect(url_for(".marking", course_id=course_id))
+    return _marking_page(actor, form)
 
 
 @blueprint.get(f"{_REVIEW}/agreement")

@@ -66,5 +66,8 @@ def rule(db: Db, actor: Member, decisions: Mapping[str, Mapping[str, bool]]) -> 
     if len(db.scalars(done.returning(Claim.fingerprint)).all()) != len(decisions):
         raise ConflictError(_("You no longer hold these answers: they were ruled on, or another marker took them."))
     for ruling in rulings:
+        # Another set may ask the same question with other rubric points.
+        if earlier := db.get(Ruling, (actor.course_id, ruling.fingerprint)):
+            ruling.points = earlier.points | ruling.points
         db.merge(ruling)
     _apply(db, actor, decisions.keys())

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.school import WRONG
+from tests.school import RIGHT, WRONG
 
 COMPLAINT = {"part": "answer", "message": "<b>I meant a half</b>"}
 
@@ -59,3 +59,43 @@ def test_an_upheld_dispute_does_not_cap_a_later_attempt(school, student):
     school.instructor.api("POST", f"/disputes/{dispute['id']}/reply", {"reply": "Partly", "points": 3})
     student.submit(student.problem, {"answer": "0.25"})
     assert school.score(student.set_id, student) == 1
+    [record] = school.instructor.api("GET", f"/courses/{school.course_id}/gradebook/students/{student.member_id}")[
+        "sets"
+    ]
+    [problem] = record["problems"]
+    assert (problem["overridden"], [each["counts"] for each in problem["attempts"]]) == (False, [False, True])
+
+
+def uphold(school, student, points, status=None):
+    dispute = student.api("POST", student.disputes, COMPLAINT)["disputes"][-1]
+    return school.instructor.api("POST", f"/disputes/{dispute['id']}/reply", {"reply": "So", "points": points}, status)
+
+
+def test_a_reply_cannot_lower_a_score(school, student):
+    student.submit(student.problem, WRONG)
+    uphold(school, student, 8)
+    assert "8" in uphold(school, student, 5, 422)["error"]
+    assert school.score(student.set_id, student) == 0.8
+
+
+def test_a_reply_raises_a_score_that_was_set_by_hand_to_its_own_points_and_no_further(school, student):
+    student.submit(student.problem, RIGHT)
+    school.instructor.api("PUT", f"/problems/{student.problem}/override", {"points": 0, "reason": "Copied"})
+    uphold(school, student, 2)
+    assert school.score(student.set_id, student) == 0.2
+
+
+def test_what_is_at_stake_bears_the_late_penalty(school, clock):
+    student, set_id = school.student(), school.problem_set(due_at=clock.after(hours=1), late_penalty_percent=30)
+    [problem] = student.problems(set_id)
+    clock.advance(hours=2)
+    student.submit(problem, WRONG)
+    student.api("POST", f"/problems/{problem}/disputes", COMPLAINT)
+    [case] = school.instructor.api("GET", f"/sets/{set_id}/students/{student.member_id}")["disputes"]
+    assert case["points_at_stake"] == pytest.approx(7)
+
+
+def test_a_student_reads_why_work_on_paper_got_its_score(school, student):
+    school.instructor.api("PUT", f"/problems/{student.problem}/override", {"points": 6, "reason": "No working shown"})
+    assert "No working shown" in student.pages.get(student.disputes).text
+    student.pages.post(student.disputes, COMPLAINT, 409)

@@ -131,3 +131,21 @@ def test_a_preview_made_before_an_edit_cannot_bring_the_old_key_back(school, gro
     school.run_worker()
     school.instructor.api("PATCH", f"/questions/{stale['question_id']}", {"options": {"prompt": "Half?", "key": "0.5"}})
     school.instructor.api("POST", f"/regrades/{stale['id']}/apply", status=409)
+
+
+def test_the_preview_page_says_what_changes_in_which_problem_and_leaves_out_dropped_students(school, group):
+    dropped, kept = group.students
+    school.instructor.api("POST", f"/courses/{school.course_id}/people/{dropped.member_id}/drop")
+    regrade = school.propose(group.set_id, **NEW_KEY)
+    school.run_worker()
+    page = school.instructor.pages.get(f"/regrades/{regrade['id']}").text
+    assert all(words in page for words in ("What is a quarter?", "<del>0.25</del>", "<ins>0.5</ins>", kept.name))
+    assert dropped.name not in page
+    assert "Tolerance" not in page
+
+
+def test_the_log_names_the_problem_by_its_number(school):
+    group = Class(school, NUMBER, NUMBER)
+    second = group.students[0].problems(group.set_id)[1]
+    school.instructor.api("PUT", f"/problems/{second}/override", {"points": 1, "reason": "On paper"})
+    assert [each["number"] for each in school.instructor.api("GET", f"/courses/{school.course_id}/audit")] == [None, 2]

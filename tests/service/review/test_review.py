@@ -107,3 +107,25 @@ def test_the_final_grade_follows_as_an_event(school, site, essays):
         (submission, 1, 0, True),
         (submission, 2, 1, False),
     ]
+
+
+def test_a_ruling_under_one_rubric_keeps_that_on_another_rubrics_points(school, essays):
+    smooth = {"id": "smooth", "label": "Smooth", "accepted": ["it is differentiable"]}
+    other_set = school.problem_set({**QUESTION, "options": QUESTION["options"] | {"points": [smooth]}})
+    essays.write()
+    essays.rule(school.instructor, essays.claim(school.instructor)[0], range=True, share=True)
+    later = essays.write(set_id=other_set)
+    [item] = essays.claim(school.instructor, submission=later.reply["id"])
+    essays.rule(school.instructor, item, smooth=True)
+    assert school.score(other_set, later) == 1
+    assert essays.standing(essays.write()) == (1, False)
+
+
+def test_confirming_a_group_twice_leads_back_to_the_queue(school, essays):
+    essays.write()
+    [item] = essays.claim(school.instructor)
+    ticks = {"item": item["id"], f"points-{item['id']}": ["range", "share"]}
+    school.instructor.pages.post(f"{essays.review}/rulings", ticks, 302)
+    page = school.instructor.pages.post(f"{essays.review}/rulings", ticks, 409).text
+    assert "You no longer hold these answers" in page
+    assert "Answers that await review: 0" in page
