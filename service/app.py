@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from service import i18n
 from service.errors import RefusalError
 from service.features import feature_modules
+from service.i18n import _
 from service.site import Site
 from service.web import context, description, failures, safety, templating
 
@@ -36,7 +37,11 @@ class _Request(Request):
     def on_json_loading_failed(self, e: ValueError | None) -> Any:
         if not self.get_data():
             return {}
-        raise RefusalError(f"not valid JSON ({e or 'send Content-Type: application/json'})", "body")
+        if e is None:
+            raise RefusalError(_("Send JSON, with Content-Type: application/json."), "body")
+        if isinstance(e, orjson.JSONDecodeError):
+            raise RefusalError(_("This is not valid JSON, at character %(place)s.", place=e.pos + 1), "body")
+        raise RefusalError(_("This is not valid JSON, or is nested too deeply."), "body")
 
 
 class _App(APIFlask):

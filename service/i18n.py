@@ -1,5 +1,6 @@
 """The service's words in the reader's language. The catalogue is read as it is, with no build step."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from io import BytesIO
@@ -26,12 +27,11 @@ def language() -> Language:
 
 
 def _asked_language() -> Language:
-    asked = (
-        request.args.get("language")
-        or request.cookies.get(LANGUAGE_COOKIE)
-        or request.accept_languages.best_match(LANGUAGE_NAMES)
-    )
-    return "zh" if asked == "zh" else "en"
+    # Werkzeug's `best_match` would prefer a second choice of `en` to a first of `zh-CN`.
+    accepted = (tag for tag, quality in request.accept_languages if quality)
+    tags = (request.args.get("language", ""), request.cookies.get(LANGUAGE_COOKIE, ""), *accepted)
+    asked = (re.split("[-_]", tag.lower())[0] for tag in tags)
+    return next((known for each in asked for known in LANGUAGE_NAMES if known == each), "en")
 
 
 @cache

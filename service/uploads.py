@@ -42,6 +42,10 @@ def uploaded(most: int) -> bytes:
     return require_size(data, most)
 
 
+def on_line(line: int, message: str) -> str:
+    return _("Line %(line)s: %(cause)s", line=line, cause=message)
+
+
 def _require_same_reading(words: list[bytes], *encodings: str) -> None:
     for word in words:
         first, second = (word.decode(encoding, "replace")[:40] for encoding in encodings)

@@ -2,12 +2,12 @@ import math
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from service.accounts.addresses import as_address
 from service.accounts.models import Rank
 from service.i18n import _
-from service.schemas import Input, Line, Output
+from service.schemas import Input, Line, Output, Query
 
 
 def _address(text: str) -> str:
@@ -56,10 +56,7 @@ class UserOut(Output):
     rank: Rank
 
 
-class Search(Input):
-    # An address may also name a language.
-    model_config = ConfigDict(extra="ignore")
-
+class Search(Query):
     q: SearchText = ""
     page: Annotated[int, Field(ge=1, le=100_000)] = 1
 

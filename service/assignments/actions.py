@@ -9,7 +9,7 @@ from sqlalchemy.orm import selectinload
 import problems
 from service.accounts.models import User
 from service.assignments.models import Assignment, Question, Release
-from service.assignments.schemas import MAX_SET_CHARACTERS, QuestionIn, Rules, SetIn
+from service.assignments.schemas import MAX_SET_CHARACTERS, TIMES, QuestionIn, Rules, SetIn
 from service.courses.access import find_place, not_found, or_not_found, require, require_unlocked
 from service.courses.models import Member, Role
 from service.db import Json
@@ -57,7 +57,7 @@ def apply_rules(assignment: Assignment, rules: Rules) -> None:
 
 
 def check_times(rules: Rules) -> None:
-    times = [(name, at) for name in ("opens_at", "due_at", "closes_at") if (at := getattr(rules, name))]
+    times = [(name, at) for name in TIMES if (at := getattr(rules, name))]
     for (_earlier_name, earlier), (name, later) in pairwise(times):
         if later < earlier:
             raise InvalidError(_("A set opens, then is due, then closes. This time is too early."), name)

@@ -17,20 +17,19 @@ from werkzeug import Response
 import problems
 from service.assignments.actions import check_question, check_times, rules_of, usual_release
 from service.assignments.models import Assignment, Question
-from service.assignments.options import faults_in, read_options
+from service.assignments.options import read_options
 from service.assignments.outline import LineError, Outline, read_outline
-from service.assignments.schemas import MAX_QUESTIONS, QuestionIn, Rules, SetIn
+from service.assignments.schemas import MAX_QUESTIONS, TIMES, QuestionIn, Rules, SetIn
 from service.db import Json
 from service.errors import InvalidError
-from service.i18n import _, language
-from service.schemas import RowId
+from service.i18n import _
+from service.schemas import RowId, as_invalid, faults_in
 from service.tables import download
-from service.uploads import decode_text, require_size
+from service.uploads import decode_text, on_line, require_size
 
 MAX_FILE_BYTES = 1000 * 1024
 MOST_FAULTS = 20
 
-_TIMES = ("opens_at", "due_at", "closes_at")
 # Control characters, and blank space at the start, which ruamel.yaml misplaces in a block.
 _NEEDS_ESCAPES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|\A[ \n]")
 _WALL_TIME = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?:日 *|[ T]+)(\d\d?):(\d\d)(?::(\d\d))?")
@@ -57,7 +56,7 @@ class SetFileError(InvalidError):
 
     def __init__(self, faults: list[LineError]) -> None:
         self.faults = sorted(faults, key=lambda fault: fault.line)[:MOST_FAULTS]
-        lines = (_("Line %(line)s: %(fault)s", line=fault.line, fault=str(fault)) for fault in self.faults)
+        lines = (on_line(fault.line, str(fault)) for fault in self.faults)
         super().__init__("\n".join(lines))
 
     def details(self) -> Json:
@@ -77,7 +76,7 @@ def _moment(text: str, zone: ZoneInfo) -> datetime | None:
 
 def _read_times(data: Json, zone: ZoneInfo) -> Iterator[InvalidError]:
     """In place. Yields the faults."""
-    for name in data.keys() & _TIMES:
+    for name in data.keys() & TIMES:
         data[name] = _moment(str(data[name]), zone)
         if data[name] is None:
             yield InvalidError(_("Give the date, year first, and the time, as in 2030-03-08 23:59."), name)
@@ -86,10 +85,9 @@ def _read_times(data: Json, zone: ZoneInfo) -> Iterator[InvalidError]:
 def _read_question(entry: Json, convention: problems.Convention) -> None:
     """In place, so that its options have their types."""
     entry["kind"] = normalize("NFKC", entry["kind"]).lower()
-    if entry["kind"] not in problems.kind_names():
-        raise InvalidError(_("Choose one of %(expected)s.", expected=", ".join(problems.kind_names())), "kind")
+    kind = problems.kind(entry["kind"])
     if isinstance(options := entry.get("options", {}), dict):
-        entry["options"] = read_options(problems.kind(entry["kind"]), options)
+        entry["options"] = read_options(kind, options)
         check_question(QuestionIn(kind=entry["kind"], options=entry["options"]), convention)
 
 
@@ -99,10 +97,8 @@ def _read_questions(entries: object, convention: problems.Convention) -> Iterato
         try:
             if isinstance(entry, dict) and isinstance(entry.get("kind"), str):
                 _read_question(entry, convention)
-        except InvalidError as error:
-            yield InvalidError(error.message, f"questions.{index}.{error.field}")
         except problems.BadProblemError as error:
-            yield InvalidError(error.text.render(language()), f"questions.{index}.{error.field}")
+            yield as_invalid(error.under("questions", index))
 
 
 def read_set(outline: Outline, zone: ZoneInfo, convention: problems.Convention) -> SetFile:
@@ -158,7 +154,7 @@ def write_set_file(assignment: Assignment) -> str:
     for name, usual in (("show_marks", usual_release(assignment)), ("show_feedback", assignment.show_marks)):
         if data[name] == usual:
             del data[name]
-    data |= {name: _written_time(data[name], zone) for name in _TIMES if name in data}
+    data |= {name: _written_time(data[name], zone) for name in TIMES if name in data}
     data["questions"] = [
         {"id": each.id, "kind": each.kind, "points": each.points, "options": each.options or None}
         for each in assignment.questions

@@ -10,6 +10,8 @@ MAX_QUESTIONS = 50
 MAX_SET_CHARACTERS = 300_000
 """In all of a set's options. One request may have to typeset them, or to compile them as rubrics."""
 MAX_MINUTES = 7 * 24 * 60
+TIMES = ("opens_at", "due_at", "closes_at")
+"""A set's, in the order in which they come."""
 
 Points = Annotated[float, Field(gt=0, le=1000)]
 

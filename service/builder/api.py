@@ -9,7 +9,7 @@ from service.builder.schemas import (
     PreviewIn,
     QuestionChange,
     ReleaseIn,
-    Revision,
+    RevisionQuery,
     RulesChange,
     VariantPreviewOut,
 )
@@ -96,9 +96,9 @@ def import_set(course_id: int) -> Assignment:
 
 @blueprint.put("/sets/<id:set_id>/file")
 @blueprint.doc(extensions=UPLOAD)
-@blueprint.input(Revision, location="query", arg_name="query")
+@blueprint.input(RevisionQuery, location="query", arg_name="query")
 @blueprint.output(SetOut)
-def update_from_file(set_id: int, query: Revision) -> Assignment:
+def update_from_file(set_id: int, query: RevisionQuery) -> Assignment:
     """Update a set from a YAML file
 
     422 lists its `faults` by line.

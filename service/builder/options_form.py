@@ -9,6 +9,7 @@ import problems
 from service.assignments.options import read_options
 from service.builder.controls import Control, controls_of
 from service.db import Json
+from service.errors import InvalidError, RefusalError
 from service.i18n import language
 from service.web.forms import Form
 
@@ -98,9 +99,9 @@ class OptionsForm(Form):
             for control, number in self._along(name or "")
         )
 
-    def _fail(self, field: str | None, message: str, status: int) -> None:
-        along = self._along(field or "")
-        if field and along and along[-1][1]:
+    def _fail(self, error: RefusalError) -> None:
+        along = self._along(error.field or "")
+        if error.field and along and along[-1][1]:
             # One line of a box, or one row, has no place of its own for an error.
-            field, message = field.rpartition(".")[0], f"{self.place_of(field)}: {message}"
-        super()._fail(field, message, status)
+            error = InvalidError(f"{self.place_of(error.field)}: {error.message}", error.field.rpartition(".")[0])
+        super()._fail(error)

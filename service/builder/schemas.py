@@ -6,13 +6,17 @@ from pydantic import Field
 from problems import Topic
 from service.assignments.schemas import MAX_MINUTES, MAX_QUESTIONS, Points, Rules
 from service.attempts.schemas import Html, MarkOut, QuestionView, Sheet
-from service.schemas import Input, Line, Moment, Output, RowId
+from service.schemas import Input, Line, Moment, Output, Query, RowId
 
 
 class Revision(Input):
     despite_solutions: bool = Field(
         default=False, description="Go ahead although students could then answer problems whose solutions they saw."
     )
+
+
+class RevisionQuery(Revision, Query):
+    pass
 
 
 class RulesChange(Rules, Revision):

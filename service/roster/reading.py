@@ -6,10 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from service.accounts.addresses import as_address
+from service.errors import InvalidError
 from service.i18n import _
 from service.roster import cells
 from service.roster.headers import Column, Header, Row, find_header
-from service.roster.sheets import on_line, read_sheets, refusal
+from service.roster.sheets import read_sheets, refusal
+from service.uploads import on_line
 
 MAX_NOTES = 20
 
@@ -132,7 +134,7 @@ def _tables(data: bytes, wanted: str | None) -> dict[str, tuple[list[Row], Heade
     sheets = read_sheets(data)
     if wanted and "" not in sheets:
         if wanted not in sheets:
-            raise refusal(_("There is no such sheet. The sheets are: %(names)s", names=", ".join(sheets)))
+            raise InvalidError(_("There is no such sheet. The sheets are: %(names)s", names=", ".join(sheets)), "sheet")
         sheets = {wanted: sheets[wanted]}
     filled = {name: [row for row in rows if "".join(row.cells).strip()] for name, rows in sheets.items()}
     tables = {name: (rows, header) for name, rows in filled.items() if (header := find_header(rows))}
@@ -151,5 +153,6 @@ def read_roster(data: bytes, sheet: str | None = None) -> Roster:
         raise refusal(_("There is nobody under the header."))
     first, *others = rosters.values()
     if any(other.people != first.people for other in others):
-        raise refusal(_("Several sheets hold people. Name the one to read: %(names)s", names=", ".join(rosters)))
+        names = ", ".join(rosters)
+        raise InvalidError(_("Several sheets hold people. Name the one to read: %(names)s", names=names), "sheet")
     return first

@@ -5,7 +5,7 @@ from pydantic import Field
 from service.accounts.schemas import Email, Search, SearchText
 from service.courses.models import Role
 from service.roster.sheets import MAX_ROWS
-from service.schemas import Input, Line, Output, RowId
+from service.schemas import Input, Line, Output, Query, RowId
 from service.tables import TableFormat
 
 Ids = Annotated[list[RowId], Field(max_length=MAX_ROWS, default_factory=list)]
@@ -49,7 +49,7 @@ class PeoplePage(Output):
     people: list[PersonOut]
 
 
-class SheetChoice(Input):
+class SheetChoice(Query):
     sheet: SearchText = Field("", description="Needed where a workbook holds several rosters.")
 
 

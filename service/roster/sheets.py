@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from service.errors import InvalidError, RefusalError
 from service.i18n import _
 from service.roster.headers import ROWS_SEARCHED, Row, find_header
-from service.uploads import decode_text, require_size
+from service.uploads import decode_text, on_line, require_size
 
 MAX_FILE_BYTES = 10 * 1024**2
 MAX_UNPACKED_BYTES = 32 * 1024**2
@@ -30,10 +30,6 @@ _EXACT_BELOW = 10**15
 
 def refusal(message: str, line: int | None = None) -> InvalidError:
     return InvalidError(on_line(line, message) if line else message, "file")
-
-
-def on_line(line: int, message: str) -> str:
-    return _("Line %(line)s: %(cause)s", line=line, cause=message)
 
 
 def _too_many_rows() -> InvalidError:
@@ -111,7 +107,6 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
 def read_sheets(data: bytes) -> dict[str, list[Row]]:
     """The visible sheets by name. A text file has one, with no name."""
     require_size(data, MAX_FILE_BYTES)
-    unreadable = refusal(_("This is not a readable xlsx or CSV file. Save it as one, without a password."))
     if not data.startswith((_ZIP, _OLD_OFFICE)):
         return {"": list(_text_rows(decode_text(data)))}
     try:
@@ -122,4 +117,4 @@ def read_sheets(data: bytes) -> dict[str, list[Row]]:
         raise
     except Exception as error:
         # A damaged workbook fails in zipfile, zlib, the XML parser or anywhere in openpyxl.
-        raise unreadable from error
+        raise refusal(_("This is not a readable xlsx or CSV file. Save it as one, without a password.")) from error

@@ -8,7 +8,7 @@ import problems
 from service.accounts.models import User
 from service.assignments.actions import create_set, describe_set, sets_of
 from service.assignments.models import Assignment
-from service.assignments.schemas import SetIn
+from service.assignments.schemas import TIMES, SetIn
 from service.courses.access import require
 from service.courses.actions import create_course
 from service.courses.models import Member
@@ -19,17 +19,15 @@ from service.schemas import validate
 from service.site import Db
 from service.term.schemas import CopyIn
 
-_TIMES = ("opens_at", "due_at", "closes_at")
-
 
 def first_day(sets: Iterable[Assignment], zone: ZoneInfo) -> date | None:
-    times = [at for assignment in sets for name in _TIMES if (at := getattr(assignment, name))]
+    times = [at for assignment in sets for name in TIMES if (at := getattr(assignment, name))]
     return min(times).astimezone(zone).date() if times else None
 
 
 def _shifted(details: SetIn, shift: timedelta, zone: ZoneInfo) -> SetIn:
     """Adding to a local time keeps the time on the wall, across changes of the clocks."""
-    moved = {name: (at.astimezone(zone) + shift).astimezone(UTC) for name in _TIMES if (at := getattr(details, name))}
+    moved = {name: (at.astimezone(zone) + shift).astimezone(UTC) for name in TIMES if (at := getattr(details, name))}
     # A time in the hour that the clocks skip can overtake the next one.
     return validate(SetIn, details.model_dump() | dict(zip(moved, sorted(moved.values()), strict=True)))
 

@@ -15,15 +15,13 @@ from problems import BadProblemError
 from service.courses.access import not_found
 from service.db import Json
 from service.errors import RefusalError
-from service.i18n import N_, _, language
-from service.schemas import first_fault
+from service.i18n import _
+from service.schemas import as_invalid, faults_in
 
 log = logging.getLogger(__name__)
 
-_HTTP_CAUSES = {
-    405: N_("This address does not take this kind of request."),
-    500: N_("Something went wrong on the server, and nothing was changed."),
-}
+_NOT_TYPED = ("body", "csrf_token")
+"""Fields that mean something to a program, but not to the reader of a page."""
 
 
 class Failure(BaseModel):
@@ -45,7 +43,16 @@ def _reply(status: int, message: str, field: str | None = None, details: Json | 
     if status == 401:
         back = request.script_root + request.full_path.rstrip("?") if request.method == "GET" else None
         return redirect(url_for("accounts.sign_in_page", next=back))
-    return render_template("failure.html", status=status, message=text), status
+    return render_template("failure.html", status=status, message=message if field in _NOT_TYPED else text), status
+
+
+def _http_cause(status: int) -> str:
+    """Werkzeug's own descriptions are in English only."""
+    if status == 405:
+        return _("This address does not take this kind of request.")
+    if status >= 500:
+        return _("Something went wrong on the server, and nothing was changed.")
+    return _("The server could not read this request. Try again.")
 
 
 def _refused(error: RefusalError) -> ResponseReturnValue:
@@ -53,15 +60,15 @@ def _refused(error: RefusalError) -> ResponseReturnValue:
 
 
 def _bad_problem(error: BadProblemError) -> ResponseReturnValue:
-    return _reply(422, error.text.render(language()), error.field)
+    return _refused(as_invalid(error))
 
 
 def _bad_input(error: HTTPError) -> ResponseReturnValue:
     """In the words that a form would use."""
     if isinstance(error.__cause__, ValidationError):
-        invalid = first_fault(error.__cause__)
+        invalid = faults_in(error.__cause__)[0]
         return _reply(invalid.status, invalid.message, invalid.field or "body")
-    return _reply(error.status_code, error.message or "")
+    return _reply(error.status_code, _http_cause(error.status_code))
 
 
 def _database_failed(error: BaseException) -> ResponseReturnValue:
@@ -95,9 +102,7 @@ def _http(error: HTTPException) -> ResponseReturnValue:
         return _refused(not_found())
     if status == 413:
         return _reply(status, _too_large(), "body")
-    response = make_response(
-        _reply(status, _(_HTTP_CAUSES[status]) if status in _HTTP_CAUSES else str(error.description))
-    )
+    response = make_response(_reply(status, _http_cause(status)))
     response.allow.update(getattr(error, "valid_methods", None) or ())
     return response
 

@@ -9,9 +9,8 @@ from zoneinfo import ZoneInfo
 from flask import render_template, request
 
 from problems import BadProblemError
-from service.errors import ConflictError, InvalidError, TooManyError
-from service.i18n import language
-from service.schemas import ModelT, validate
+from service.errors import ConflictError, InvalidError, RefusalError, TooManyError
+from service.schemas import ModelT, as_invalid, validate
 from service.web.context import db
 
 _LOCAL_MINUTE = "%Y-%m-%dT%H:%M"
@@ -39,7 +38,7 @@ class Form:
             return found.astimezone(self._zone).strftime(_LOCAL_MINUTE)
         if isinstance(found, bool):
             return str(found).lower()
-        return "" if found is None else f"{found:g}" if isinstance(found, float) else str(found)
+        return "" if found is None else f"{found:.15g}" if isinstance(found, float) else str(found)
 
     def read(self, model: type[ModelT], **extra: object) -> ModelT:
         """Empty fields take their defaults, and times (`*_at`) are in the form's zone."""
@@ -63,13 +62,13 @@ class Form:
         try:
             yield
         except (InvalidError, ConflictError, TooManyError) as error:
-            self._fail(error.field, error.message, error.status)
+            self._fail(error)
         except BadProblemError as error:
-            self._fail(error.field, error.text.render(language()), InvalidError.status)
+            self._fail(as_invalid(error))
 
-    def _fail(self, field: str | None, message: str, status: int) -> None:
+    def _fail(self, error: RefusalError) -> None:
         db().rollback()
-        self.errors[field], self._status = message, status
+        self.errors[error.field], self._status = error.message, error.status
 
     def page(self, template: str, **context: object) -> Page:
         return render_template(template, form=self, **context), self._status
