@@ -1,6 +1,6 @@
 """Finding, making and changing problem sets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import pairwise
 
 from sqlalchemy import select
@@ -66,12 +66,14 @@ def check_times(rules: Rules) -> None:
 def create_set(db: Db, actor: Member, details: SetIn) -> Assignment:
     require(actor, "instructor")
     require_unlocked(actor.course)
+    if details.published:
+        require_problems(details.questions)
     require_room(question.options for question in details.questions)
     # Before the first write, since on SQLite every other writer waits from then on.
     for index, question in enumerate(details.questions):
         with problems.located(f"questions.{index}"):
             check_question(question, actor.course.notation)
-    assignment = Assignment(course=actor.course)
+    assignment = Assignment(course=actor.course, published=details.published)
     apply_rules(assignment, details)
     db.add(assignment)
     db.add_all(
@@ -79,8 +81,6 @@ def create_set(db: Db, actor: Member, details: SetIn) -> Assignment:
         for position, question in enumerate(details.questions, 1)
     )
     db.flush()
-    if details.published:
-        publish(actor, assignment)
     return assignment
 
 
@@ -97,7 +97,7 @@ def require_room(options: Iterable[Json]) -> None:
         )
 
 
-def check_question(question: QuestionIn, convention: problems.Convention) -> None:
+def check_question(question: QuestionIn | Question, convention: problems.Convention) -> None:
     """Drawing one variant now proves that students will get theirs."""
     problems.generate(question.kind, 0, 1, question.options, convention)
 
@@ -107,9 +107,6 @@ def find_question(db: Db, user: User, question_id: int, least: Role) -> tuple[Me
     return find_set(db, user, question.assignment_id, least)[0], question
 
 
-def publish(actor: Member, assignment: Assignment) -> None:
-    require(actor, "instructor")
-    require_unlocked(actor.course)
-    if not assignment.questions:
+def require_problems(questions: Sized) -> None:
+    if not questions:
         raise ConflictError(_("Add a problem before you publish the set."))
-    assignment.published = True

@@ -4,7 +4,7 @@ from werkzeug import Response
 from service.assignments import actions, ready_made
 from service.assignments.files import download_set
 from service.assignments.models import Assignment
-from service.assignments.schemas import ReadyMadeOut, SetIn, SetOut, SetSummary
+from service.assignments.schemas import ReadyMadeOut, SetIn, SetOut, SetSummary, WordingChoice
 from service.courses.access import find_place
 from service.web.blueprints import api_blueprint, many
 from service.web.context import db, user
@@ -41,15 +41,6 @@ def copy_set(set_id: int) -> Assignment:
     return actions.copy_set(db(), *actions.find_set(db(), user(), set_id))
 
 
-@blueprint.post("/sets/<id:set_id>/publish")
-@blueprint.output(SetOut)
-def publish(set_id: int) -> Assignment:
-    """Show a set to students"""
-    actor, assignment = actions.find_set(db(), user(), set_id)
-    actions.publish(actor, assignment)
-    return assignment
-
-
 @blueprint.get("/sets/<id:set_id>/file")
 @blueprint.output(FileSchema(), content_type="application/yaml")
 def get_set_file(set_id: int) -> Response:
@@ -58,14 +49,16 @@ def get_set_file(set_id: int) -> Response:
 
 
 @blueprint.get("/courses/<id:course_id>/ready-made-sets")
+@blueprint.input(WordingChoice, location="query", arg_name="choice")
 @blueprint.output(many(ReadyMadeOut))
-def list_ready_made_sets(course_id: int) -> list[ReadyMadeOut]:
+def list_ready_made_sets(course_id: int, choice: WordingChoice) -> list[ReadyMadeOut]:
     """List the sets that come with Gatework"""
-    return ready_made.ready_made_sets(find_place(db(), user(), course_id))
+    return ready_made.ready_made_sets(find_place(db(), user(), course_id), choice.wording)
 
 
 @blueprint.post("/courses/<id:course_id>/ready-made-sets/<name>")
+@blueprint.input(WordingChoice, location="query", arg_name="choice")
 @blueprint.output(SetOut, status_code=201)
-def add_ready_made_set(course_id: int, name: str) -> Assignment:
+def add_ready_made_set(course_id: int, name: str, choice: WordingChoice) -> Assignment:
     """Add a ready-made set to the course as a draft"""
-    return ready_made.add_ready_made(db(), find_place(db(), user(), course_id), name)
+    return ready_made.add_ready_made(db(), find_place(db(), user(), course_id), name, choice.wording)

@@ -47,6 +47,10 @@ class Assignment(Base):
         return self.time_limit_minutes is not None
 
     @property
+    def marks_wait_for_ever(self) -> bool:
+        return self.show_marks == "closed" and self.closes_at is None
+
+    @property
     def points(self) -> float:
         return sum(question.points for question in self.questions)
 

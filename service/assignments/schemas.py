@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from service.assignments.models import Release
-from service.schemas import Input, Line, Moment, Output, Prose
+from service.schemas import Input, Line, Moment, Output, Prose, Query
 
 MAX_QUESTIONS = 50
 MAX_SET_CHARACTERS = 300_000
@@ -14,6 +14,7 @@ TIMES = ("opens_at", "due_at", "closes_at")
 """A set's, in the order in which they come."""
 
 Points = Annotated[float, Field(gt=0, le=1000)]
+Wording = Literal["en", "zh", "both"]
 
 
 class QuestionIn(Input):
@@ -75,6 +76,14 @@ class SetSummary(Output):
 class SetOut(SetSummary):
     instructions: str
     questions: list[QuestionOut]
+
+
+class WordingChoice(Query):
+    wording: Wording | None = Field(
+        None,
+        description="The language of the title, the instructions and the written-out questions. "
+        "By default Chinese if the course's title is, and otherwise the reader's.",
+    )
 
 
 class ReadyMadeOut(Output):

@@ -6,8 +6,9 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select
 
+from service.assignments.actions import apply_rules, rules_of
 from service.assignments.models import Assignment, Extension
-from service.assignments.schemas import MAX_MINUTES
+from service.assignments.schemas import MAX_MINUTES, Rules
 from service.attempts.models import Sitting
 from service.attempts.papers import Paper
 from service.attempts.views import seconds_left
@@ -17,6 +18,7 @@ from service.courses.access import in_care_of, require, require_unlocked
 from service.courses.models import Member
 from service.errors import ConflictError, InvalidError
 from service.i18n import _
+from service.schemas import validate
 from service.site import Db
 
 _TERMS = ("due_at", "closes_at", "extra_attempts", "extra_minutes")
@@ -96,10 +98,11 @@ def add_minutes(db: Db, actor: Member, assignment: Assignment, details: MinutesI
     """The close moves with the limit, or it would take the minutes from those who started late."""
     more = timedelta(minutes=details.minutes)
     with revising(db, actor, assignment, despite_solutions=details.despite_solutions):
-        assignment.time_limit_minutes = _time_limit(assignment) + details.minutes
-        if assignment.time_limit_minutes > MAX_MINUTES:
+        minutes = _time_limit(assignment) + details.minutes
+        if minutes > MAX_MINUTES:
             raise InvalidError(_("An exam lasts a week at most."), "minutes")
-        assignment.closes_at = assignment.closes_at and assignment.closes_at + more
+        longer = {"time_limit_minutes": minutes, "closes_at": assignment.closes_at and assignment.closes_at + more}
+        apply_rules(assignment, validate(Rules, dict(rules_of(assignment)) | longer))
         for extension in db.scalars(select(Extension).filter_by(assignment_id=assignment.id)):
             extension.closes_at = extension.closes_at and extension.closes_at + more
 

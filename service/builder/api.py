@@ -57,6 +57,18 @@ def delete_set(set_id: int) -> None:
     sets.delete_set(db(), *find_set(db(), user(), set_id))
 
 
+@blueprint.post("/sets/<id:set_id>/publish")
+@blueprint.output(SetOut)
+def publish(set_id: int) -> Assignment:
+    """Show a set to students
+
+    If its marks wait for the close, it needs a closing time.
+    """
+    actor, assignment = find_set(db(), user(), set_id)
+    sets.publish(db(), actor, assignment)
+    return assignment
+
+
 @blueprint.post("/sets/<id:set_id>/unpublish")
 @blueprint.output(SetOut)
 def unpublish(set_id: int) -> Assignment:

@@ -3,12 +3,12 @@
 import secrets
 from typing import Literal
 
-from flask import flash, redirect, render_template, url_for
+from flask import flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 import problems
-from service.assignments.actions import find_question, find_set
+from service.assignments.actions import find_question, find_set, rules_of
 from service.assignments.models import Assignment, Question
 from service.assignments.schemas import QuestionIn
 from service.builder import previews, questions
@@ -40,12 +40,14 @@ def _kind(name: str) -> type[problems.AnyProblem]:
     return problems.kind(name)
 
 
-@blueprint.get("/sets/<id:set_id>")
-def overview(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    if not actor.is_staff:
-        return redirect(url_for("attempts.paper", set_id=set_id))
-    return render_template(
+def rules_form(assignment: Assignment) -> Form:
+    initial = dict(rules_of(assignment), format="exam" if assignment.is_exam else "homework")
+    return Form(initial, assignment.course.zone)
+
+
+def overview_page(form: Form, actor: Member, assignment: Assignment) -> Page:
+    """`form` holds the times that a draft is published with."""
+    return form.page(
         "builder/overview.html",
         actor=actor,
         assignment=assignment,
@@ -54,6 +56,14 @@ def overview(set_id: int) -> ResponseReturnValue:
         holders=questions.holders(db(), assignment),
         removed=questions.removed_questions(db(), assignment),
     )
+
+
+@blueprint.get("/sets/<id:set_id>")
+def overview(set_id: int) -> ResponseReturnValue:
+    actor, assignment = find_set(db(), user(), set_id)
+    if not actor.is_staff:
+        return redirect(url_for("attempts.paper", set_id=set_id))
+    return overview_page(rules_form(assignment), actor, assignment)
 
 
 @blueprint.route("/sets/<id:set_id>/questions", methods=["GET", "POST"])

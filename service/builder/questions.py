@@ -120,5 +120,8 @@ def remove_question(db: Db, actor: Member, question: Question) -> None:
 
 
 def restore_question(db: Db, actor: Member, question: Question) -> None:
+    require(actor, "instructor")
+    # The course's notation may have changed since it was removed.
+    check_question(question, actor.course.notation)
     with revising(db, actor, question.assignment):
         _move(db, question, question.position)

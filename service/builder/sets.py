@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, exists, or_, select
 
-from service.assignments.actions import apply_rules, rules_of
+from service.assignments.actions import apply_rules, require_problems, rules_of
 from service.assignments.models import Assignment
 from service.assignments.schemas import Rules
 from service.attempts.locking import lock_sittings
@@ -10,7 +10,7 @@ from service.attempts.models import Sitting, Variant
 from service.builder.revising import BY_STUDENTS, end_trials, hold, revising, running
 from service.builder.schemas import ReleaseIn, RulesChange
 from service.courses.models import Member
-from service.errors import ConflictError
+from service.errors import ConflictError, InvalidError
 from service.i18n import _
 from service.site import Db
 
@@ -20,6 +20,14 @@ RELEASE_RULES = ("show_marks", "show_feedback", "show_solutions")
 def is_begun(db: Db, assignment: Assignment) -> bool:
     """Whether any student has their problems, on the screen or on paper."""
     return bool(db.scalar(select(exists().where(Sitting.assignment_id == assignment.id, BY_STUDENTS))))
+
+
+def _require_a_close(assignment: Assignment) -> None:
+    if assignment.marks_wait_for_ever:
+        raise InvalidError(
+            _("Students get their marks once the set has closed. Give it a closing time, or another rule for marks."),
+            "closes_at",
+        )
 
 
 def replace_rules(db: Db, assignment: Assignment, rules: Rules) -> None:
@@ -39,7 +47,10 @@ def replace_rules(db: Db, assignment: Assignment, rules: Rules) -> None:
             # What suited homework would show the first student to hand in what the others are still working on.
             inherited = [name for name in RELEASE_RULES if getattr(rules, name) == getattr(assignment, name) != "never"]
             rules = rules.model_copy(update=dict.fromkeys(inherited, "closed"))
+    waited_before = assignment.marks_wait_for_ever
     apply_rules(assignment, rules)
+    if assignment.published and not waited_before:
+        _require_a_close(assignment)
 
 
 def change_rules(db: Db, actor: Member, assignment: Assignment, change: RulesChange) -> None:
@@ -54,6 +65,13 @@ def release_now(db: Db, actor: Member, assignment: Assignment, wish: ReleaseIn) 
         assignment.show_marks = assignment.show_feedback = "at-once"
         if wish.solutions:
             assignment.show_solutions = "finished"
+
+
+def publish(db: Db, actor: Member, assignment: Assignment) -> None:
+    hold(db, actor, assignment)
+    require_problems(assignment.questions)
+    _require_a_close(assignment)
+    assignment.published = True
 
 
 def unpublish(db: Db, actor: Member, assignment: Assignment) -> None:

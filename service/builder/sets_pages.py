@@ -2,21 +2,21 @@
 
 from datetime import datetime
 
-from flask import flash, redirect, render_template, url_for
+from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 import problems
 from service.assignments import actions, ready_made
 from service.assignments.actions import find_set
 from service.assignments.files import MAX_FILE_BYTES, download_set
-from service.assignments.models import Assignment
-from service.assignments.schemas import Rules, SetIn
+from service.assignments.schemas import TIMES, Rules, SetIn, Wording, WordingChoice
 from service.builder import importing, sets
-from service.builder.pages import to_overview
+from service.builder.pages import overview_page, rules_form, to_overview
 from service.builder.revising import end_own_trial
 from service.builder.schemas import ReleaseIn, Revision, RulesChange
 from service.courses.access import find_place
 from service.i18n import N_, _
+from service.schemas import validate
 from service.uploads import uploaded
 from service.web.blueprints import page_blueprint
 from service.web.context import db, user
@@ -42,17 +42,24 @@ def new(course_id: int) -> ResponseReturnValue:
     return form.page("builder/new.html", actor=actor)
 
 
+def _asked_wording() -> Wording | None:
+    return validate(WordingChoice, request.args.to_dict()).wording
+
+
 @blueprint.get("/courses/<id:course_id>/ready-made-sets")
 def ready_made_sets(course_id: int) -> ResponseReturnValue:
     actor = find_place(db(), user(), course_id)
-    offers = ready_made.ready_made_sets(actor)
-    return render_template("builder/ready_made.html", actor=actor, offers=offers, kind_named=problems.kind)
+    wording = _asked_wording() or ready_made.usual_wording(actor.course)
+    offers = ready_made.ready_made_sets(actor, wording)
+    return render_template(
+        "builder/ready_made.html", actor=actor, offers=offers, wording=wording, kind_named=problems.kind
+    )
 
 
 @blueprint.post("/courses/<id:course_id>/ready-made-sets/<name>")
 def add_ready_made(course_id: int, name: str) -> ResponseReturnValue:
-    assignment = ready_made.add_ready_made(db(), find_place(db(), user(), course_id), name)
-    flash(_("Added as a draft. Give it its times under Rules, then publish it."))
+    assignment = ready_made.add_ready_made(db(), find_place(db(), user(), course_id), name, _asked_wording())
+    flash(_("Added as a draft. Look it over, give it its times, then publish it."))
     return to_overview(assignment)
 
 
@@ -83,26 +90,28 @@ def update_from_file(set_id: int) -> ResponseReturnValue:
     return form.page("builder/update.html", actor=actor, assignment=assignment)
 
 
-def _typed_rules(form: Form, assignment: Assignment) -> RulesChange:
-    def as_shown(moment: datetime) -> datetime:
-        return moment.astimezone(assignment.course.zone).replace(second=0, microsecond=0, tzinfo=None)
+def _edited_times(form: Form, typed: Rules) -> dict[str, datetime | None]:
+    """A form shows neither seconds nor which of a repeated hour is meant, so a time left alone is not sent on."""
+    return {name: getattr(typed, name) for name in TIMES if form.edited(name)}
 
-    typed = form.read(Rules, time_limit_minutes=_time_limit(form)).model_dump()
-    # The form shows neither seconds nor which of a repeated hour is meant, so a time left alone is not sent on.
-    for name, stored in actions.rules_of(assignment):
-        if isinstance(stored, datetime) and typed[name] and as_shown(typed[name]) == as_shown(stored):
-            del typed[name]
-    return RulesChange(**typed, **form.read(Revision).model_dump())
+
+def _typed_rules(form: Form) -> RulesChange:
+    typed = form.read(Rules, time_limit_minutes=_time_limit(form))
+    others = typed.model_dump(exclude=set(TIMES))
+    return validate(RulesChange, others | _edited_times(form, typed) | dict(form.read(Revision)))
+
+
+def _typed_times(form: Form) -> RulesChange:
+    return validate(RulesChange, _edited_times(form, form.read(RulesChange)) | dict(form.read(Revision)))
 
 
 @blueprint.route("/sets/<id:set_id>/rules", methods=["GET", "POST"])
 def rules(set_id: int) -> ResponseReturnValue:
     actor, assignment = find_set(db(), user(), set_id, "instructor")
-    was_exam = assignment.is_exam
-    form = Form(dict(actions.rules_of(assignment), format="exam" if was_exam else "homework"), actor.course.zone)
+    form, was_exam = rules_form(assignment), assignment.is_exam
     if form.posted:
         with form.catching():
-            sets.change_rules(db(), actor, assignment, _typed_rules(form, assignment))
+            sets.change_rules(db(), actor, assignment, _typed_rules(form))
             flash(_("Saved."))
             if assignment.is_exam and not was_exam:
                 flash(_("This is now an exam, so what you did not change under Release waits until it has closed."))
@@ -120,10 +129,14 @@ def release(set_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/sets/<id:set_id>/publish")
 def publish(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    actions.publish(actor, assignment)
-    flash(_("Published. Students now find it among the course's problem sets."))
-    return to_overview(assignment)
+    actor, assignment = find_set(db(), user(), set_id, "instructor")
+    form = rules_form(assignment)
+    with form.catching():
+        sets.change_rules(db(), actor, assignment, _typed_times(form))
+        sets.publish(db(), actor, assignment)
+        flash(_("Published. Students now find it among the course's problem sets."))
+        return to_overview(assignment)
+    return overview_page(form, actor, assignment)
 
 
 @blueprint.post("/sets/<id:set_id>/unpublish")

@@ -29,8 +29,13 @@ class Form:
         self._status = 200
 
     def value(self, name: str) -> str:
-        if self.posted:
-            return request.form.get(name, "")
+        return request.form.get(name, "") if self.posted else self._initial_text(name)
+
+    def edited(self, name: str) -> bool:
+        """Whether the field was sent, and differs from what the form started with."""
+        return name in request.form and request.form[name] != self._initial_text(name)
+
+    def _initial_text(self, name: str) -> str:
         found: Any = self._initial
         for step in name.split("."):
             found = found.get(step) if isinstance(found, Mapping) else None

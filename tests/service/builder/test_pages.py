@@ -120,3 +120,21 @@ def test_the_pages_work_on_a_phone_in_chinese(school, open_page, clock):
     student.api("POST", f"/sets/{set_id}/hand-in", {})
     page.clock.fast_forward(10_000)
     expect(page.locator("tbody")).to_contain_text("已交卷")
+
+
+@pytest.mark.sqlite
+def test_a_far_time_that_is_accepted_never_breaks_the_set(school):
+    api = school.instructor.api
+    api("PUT", f"/courses/{school.course_id}", {"title": "East coast", "time_zone": "America/New_York"})
+    set_id = school.problem_set(time_limit_minutes=60, closes_at="2099-12-31T23:55Z")
+    assert "2099" in save_rules(school, set_id, 422, closes_at="2099-12-31T23:59")
+    api("POST", f"/sets/{set_id}/minutes", {"minutes": 10}, 422)
+    save_rules(school, set_id)
+
+
+@pytest.mark.sqlite
+def test_saving_a_form_rounds_nothing(school):
+    set_id = school.problem_set(NUMBER | {"points": 33.3333333}, late_penalty_percent=14.2857143)
+    save_rules(school, set_id)
+    assert school.instructor.api("GET", f"/sets/{set_id}")["late_penalty_percent"] == 14.2857143
+    assert 'value="33.3333333"' in school.instructor.pages.get(f"/sets/{set_id}").text
