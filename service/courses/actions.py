@@ -15,7 +15,6 @@ from service.courses.models import Course, Member
 from service.courses.schemas import CourseIn
 from service.errors import ForbiddenError, NotFoundError
 from service.i18n import _
-from service.schemas import assign
 from service.site import Db
 
 # By link and not by address, which a class shares. A new link starts afresh.
@@ -40,11 +39,6 @@ def create_course(db: Db, user: User, details: CourseIn) -> Member:
     renew_join_code(instructor)
     db.flush()
     return instructor
-
-
-def update_course(actor: Member, details: CourseIn) -> None:
-    require(actor, "instructor")
-    assign(actor.course, details)
 
 
 def renew_join_code(actor: Member) -> None:

@@ -1,3 +1,4 @@
+from service.assignments import course_settings
 from service.courses import actions
 from service.courses.access import find_place
 from service.courses.models import Course, Member
@@ -37,7 +38,7 @@ def get_course(course_id: int) -> Course:
 def update_course(course_id: int, body: CourseIn) -> Course:
     """Change a course's title, time zone and notation"""
     actor = find_place(db(), user(), course_id)
-    actions.update_course(actor, body)
+    course_settings.update_course(db(), actor, body)
     return actor.course
 
 

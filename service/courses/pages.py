@@ -3,6 +3,7 @@ from flask.typing import ResponseReturnValue
 
 from service.accounts.browsers import enter
 from service.accounts.schemas import NewAccount
+from service.assignments import course_settings
 from service.courses import actions
 from service.courses.access import find_place
 from service.courses.schemas import CourseIn, CourseOut, time_zones
@@ -38,7 +39,7 @@ def settings(course_id: int) -> ResponseReturnValue:
     form = Form(CourseOut.model_validate(actor.course).model_dump())
     if form.posted:
         with form.catching():
-            actions.update_course(actor, form.read(CourseIn))
+            course_settings.update_course(db(), actor, form.read(CourseIn))
             flash(_("Saved."))
             return redirect(url_for(".settings", course_id=course_id))
     return form.page("courses/settings.html", actor=actor, time_zones=time_zones())
