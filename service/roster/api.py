@@ -15,6 +15,7 @@ from service.roster.schemas import (
     MatchOut,
     PeoplePage,
     PeopleSearch,
+    PersonChange,
     PersonIn,
     PersonOut,
     PreviewOut,
@@ -68,9 +69,9 @@ def get_person(course_id: int, member_id: int) -> Member:
 
 
 @blueprint.put("/courses/<id:course_id>/people/<id:member_id>")
-@blueprint.input(PersonIn, arg_name="body")
+@blueprint.input(PersonChange, arg_name="body")
 @blueprint.output(PersonOut)
-def update_person(course_id: int, member_id: int, body: PersonIn) -> Member:
+def update_person(course_id: int, member_id: int, body: PersonChange) -> Member:
     """Change a person's details, section or role"""
     actor = _actor(course_id)
     person = places.find_person(db(), actor, member_id)

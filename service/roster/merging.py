@@ -98,6 +98,8 @@ def _move_records(db: Db, heirs: dict[int, Member]) -> set[Member]:
 
 def merge(db: Db, pairs: Sequence[tuple[Member, Member]], author: Member | None) -> None:
     """Each joined place takes over its listed one, under `lock_people`. The student's own pages stay where they are."""
+    for joined, _listed in pairs:
+        require_unlocked(joined.course)
     heirs = {listed.id: joined for joined, listed in pairs}
     everyone = {place.id for pair in pairs for place in pair}
     db.execute(select(Member.id).where(Member.id.in_(everyone)).order_by(Member.id).with_for_update())
@@ -106,7 +108,6 @@ def merge(db: Db, pairs: Sequence[tuple[Member, Member]], author: Member | None)
         db.delete(listed)
     db.flush()
     for joined, listed in pairs:
-        require_unlocked(joined.course)
         joined.name, joined.email, joined.student_id = listed.name, listed.email, listed.student_id
         joined.section, joined.on_roster = listed.section or joined.section, True
         if listed.extra_time_percent > joined.extra_time_percent:

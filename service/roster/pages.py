@@ -8,7 +8,7 @@ from service.courses.access import find_place
 from service.courses.models import Member
 from service.i18n import N_, _
 from service.roster import invitations, places
-from service.roster.schemas import PeopleSearch, PersonIn, PersonOut
+from service.roster.schemas import PeopleSearch, PersonChange, PersonOut
 from service.schemas import validate
 from service.web.blueprints import page_blueprint
 from service.web.context import db, user
@@ -41,8 +41,8 @@ def everyone(course_id: int) -> ResponseReturnValue:
     )
 
 
-def _read(form: Form) -> PersonIn:
-    return form.read(PersonIn, assists=request.form.getlist("assists"))
+def _read(form: Form) -> PersonChange:
+    return form.read(PersonChange, assists=request.form.getlist("assists"))
 
 
 def _person_page(form: Form, actor: Member, person: Member | None) -> Page:

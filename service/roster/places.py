@@ -4,12 +4,13 @@ from sqlalchemy import ColumnElement, Select, and_, delete, func, select
 
 from service.accounts.models import Link, User
 from service.accounts.search import search_page
+from service.attempts.models import Sitting
 from service.courses.access import in_care_of, not_found, or_not_found, require, require_unlocked
 from service.courses.actions import lock_people
 from service.courses.models import Member
 from service.errors import ConflictError
 from service.i18n import _
-from service.roster.schemas import PeopleSearch, PersonIn
+from service.roster.schemas import PeopleSearch, PersonChange, PersonIn
 from service.schemas import assign
 from service.site import Db
 
@@ -110,11 +111,27 @@ def _withdraw_standing(db: Db, person: Member) -> None:
     db.execute(delete(Link).filter_by(member_id=person.id))
 
 
-def update_person(db: Db, actor: Member, person: Member, details: PersonIn) -> None:
+def _require_no_work(db: Db, person: Member) -> None:
+    """Staff's work is a trial: it counts for nothing, is done with the keys at hand, and goes when a set is edited."""
+    if not db.scalar(select(Sitting.id).where(Sitting.member_id == person.id, Sitting.score.is_not(None)).limit(1)):
+        return
+    if person.is_staff:
+        raise ConflictError(
+            _("What this person submitted while trying sets would count as their marks."), "despite_work"
+        )
+    raise ConflictError(
+        _("This student's marks would leave the gradebook, and their work is deleted when its set is edited."),
+        "despite_work",
+    )
+
+
+def update_person(db: Db, actor: Member, person: Member, details: PersonChange) -> None:
     begin_change(db, actor, person)
     _require_unique(db, actor, details, person)
     if details.role != person.role:
         _withdraw_standing(db, person)
+        if "student" in (person.role, details.role) and not details.despite_work:
+            _require_no_work(db, person)
     # Saving the form with a self-typed email still in it vouches for nothing.
     person.on_roster |= details.email not in (None, person.email)
     _fill(person, details)

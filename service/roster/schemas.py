@@ -22,6 +22,14 @@ class PersonIn(Input):
     )
 
 
+class PersonChange(PersonIn):
+    despite_work: bool = Field(
+        default=False,
+        exclude=True,
+        description="Go ahead although a student's work becomes a trial, or a trial becomes work.",
+    )
+
+
 class RowOut(Output):
     name: str | None
     email: str | None

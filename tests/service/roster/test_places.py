@@ -1,6 +1,6 @@
 import pytest
 
-from tests.school import School, at_once
+from tests.school import RIGHT, School, at_once
 from tests.service.roster.office import accept
 
 
@@ -63,3 +63,17 @@ def test_the_form_sets_an_assistants_sections(office, school):
     pages.post(f"{office.base}/people/{tia}", {"name": "Tia", "role": "assistant", "assists": ["A, B", "C"]}, 302)
     assert office.api("GET", f"/people/{tia}")["assists"] == ["A, B", "C"]
     assert 'value="A, B" checked' in pages.get(f"{office.base}/people/{tia}").text
+
+
+@pytest.mark.parametrize(("role", "new_role"), [("student", "assistant"), ("assistant", "student")])
+def test_work_does_not_become_a_trial_or_a_trial_work_unasked(office, school, role, new_role):
+    set_id, looked, worked = school.problem_set(), school.student(role=role), school.student(role=role)
+    looked.problems(set_id)
+    worked.submit(worked.problems(set_id)[0], RIGHT)
+    change = {"name": "Ann", "role": new_role}
+    office.api("PUT", f"/people/{looked.member_id}", change)
+    assert office.api("PUT", f"/people/{worked.member_id}", change, 409)["field"] == "despite_work"
+    page = f"{office.base}/people/{worked.member_id}"
+    assert 'name="despite_work"' in school.instructor.pages.post(page, change, 409).text
+    school.instructor.pages.post(page, change | {"despite_work": "true"}, 302)
+    assert office.api("GET", f"/people/{worked.member_id}")["role"] == new_role
