@@ -11,7 +11,7 @@ from service.accounts.models import User
 from service.assignments.models import Assignment, Question, Release
 from service.assignments.schemas import MAX_SET_CHARACTERS, TIMES, QuestionIn, Rules, SetIn
 from service.courses.access import find_place, not_found, or_not_found, require, require_unlocked
-from service.courses.models import Member, Role
+from service.courses.models import Course, Member, Role
 from service.db import Json
 from service.errors import ConflictError, InvalidError
 from service.i18n import _
@@ -63,17 +63,18 @@ def check_times(rules: Rules) -> None:
             raise InvalidError(_("A set opens, then is due, then closes. This time is too early."), name)
 
 
-def create_set(db: Db, actor: Member, details: SetIn) -> Assignment:
-    require(actor, "instructor")
-    require_unlocked(actor.course)
+def check_set(details: SetIn, convention: problems.Convention) -> None:
+    """Slow, so do it before the first write: on SQLite every other writer waits from then on."""
     if details.published:
         require_problems(details.questions)
     require_room(question.options for question in details.questions)
-    # Before the first write, since on SQLite every other writer waits from then on.
     for index, question in enumerate(details.questions):
         with problems.located(f"questions.{index}"):
-            check_question(question, actor.course.notation)
-    assignment = Assignment(course=actor.course, published=details.published)
+            check_question(question, convention)
+
+
+def add_checked_set(db: Db, course: Course, details: SetIn) -> Assignment:
+    assignment = Assignment(course=course, published=details.published)
     apply_rules(assignment, details)
     db.add(assignment)
     db.add_all(
@@ -82,6 +83,13 @@ def create_set(db: Db, actor: Member, details: SetIn) -> Assignment:
     )
     db.flush()
     return assignment
+
+
+def create_set(db: Db, actor: Member, details: SetIn) -> Assignment:
+    require(actor, "instructor")
+    require_unlocked(actor.course)
+    check_set(details, actor.course.notation)
+    return add_checked_set(db, actor.course, details)
 
 
 def copy_set(db: Db, actor: Member, assignment: Assignment) -> Assignment:

@@ -1,18 +1,17 @@
 """More time or more attempts: for one student on one set, for one student in every exam, or for a whole exam."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 
 from service.assignments.actions import apply_rules, rules_of
 from service.assignments.models import Assignment, Extension
 from service.assignments.schemas import MAX_MINUTES, Rules
 from service.attempts.models import Sitting
-from service.attempts.papers import Paper
+from service.attempts.papers import Paper, class_papers
 from service.attempts.views import seconds_left
-from service.builder.revising import class_papers, revising
+from service.builder.revising import revising
 from service.builder.schemas import ExtensionIn, ExtensionOut, ExtraTimeIn, MinutesIn, Seat, StudentRef
 from service.courses.access import in_care_of, require, require_unlocked
 from service.courses.models import Member
@@ -24,8 +23,10 @@ from service.site import Db
 _TERMS = ("due_at", "closes_at", "extra_attempts", "extra_minutes")
 
 
-def students_of(db: Db, actor: Member) -> Sequence[Member]:
-    return db.scalars(select(Member).where(in_care_of(actor), ~Member.dropped).order_by(Member.name, Member.id)).all()
+def students_of(db: Db, actor: Member, *which: ColumnElement[bool]) -> list[StudentRef]:
+    columns = select(*(getattr(Member, name) for name in StudentRef.model_fields))
+    rows = db.execute(columns.where(in_care_of(actor), ~Member.dropped, *which).order_by(Member.name, Member.id))
+    return [StudentRef(**row) for row in rows.mappings()]
 
 
 def extendable(assignment: Assignment) -> list[str]:

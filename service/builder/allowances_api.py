@@ -37,11 +37,9 @@ def withdraw_extension(set_id: int, member_id: int) -> None:
 
 @blueprint.get("/courses/<id:course_id>/extra-time")
 @blueprint.output(many(StudentRef))
-def list_extra_time(course_id: int) -> list[Member]:
+def list_extra_time(course_id: int) -> list[StudentRef]:
     """List the students who have extra time in exams"""
-    return [
-        each for each in allowances.students_of(db(), find_place(db(), user(), course_id)) if each.extra_time_percent
-    ]
+    return allowances.students_of(db(), find_place(db(), user(), course_id), Member.extra_time_percent > 0)
 
 
 @blueprint.put("/courses/<id:course_id>/extra-time/<id:member_id>")

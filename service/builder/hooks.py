@@ -1,8 +1,8 @@
 from datetime import timedelta
 
 from service.assignments.models import Assignment
-from service.attempts.papers import issue
-from service.builder.revising import class_papers, lacks_a_question
+from service.attempts.papers import class_papers, issue
+from service.builder.revising import lacks_a_question
 from service.jobs.models import Job
 from service.jobs.queue import task
 from service.site import Db

@@ -1,5 +1,7 @@
 """Changing a set as a whole: its rules, its release, whether students see it, and deleting it."""
 
+from contextlib import nullcontext
+
 from sqlalchemy import delete, exists, or_, select
 
 from service.assignments.actions import apply_rules, require_problems, rules_of
@@ -14,10 +16,12 @@ from service.errors import ConflictError, InvalidError
 from service.i18n import _
 from service.site import Db
 
-RELEASE_RULES = ("show_marks", "show_feedback", "show_solutions")
+_RELEASE_RULES = ("show_marks", "show_feedback", "show_solutions")
+_NOT_TERMS = ("title", "instructions", *_RELEASE_RULES)
+"""These move no deadline and no score."""
 
 
-def is_begun(db: Db, assignment: Assignment) -> bool:
+def _is_begun(db: Db, assignment: Assignment) -> bool:
     """Whether any student has their problems, on the screen or on paper."""
     return bool(db.scalar(select(exists().where(Sitting.assignment_id == assignment.id, BY_STUDENTS))))
 
@@ -34,7 +38,7 @@ def replace_rules(db: Db, assignment: Assignment, rules: Rules) -> None:
     """Call it while `revising`."""
     is_exam = rules.time_limit_minutes is not None
     if is_exam != assignment.is_exam:
-        if is_begun(db, assignment):
+        if _is_begun(db, assignment):
             raise ConflictError(
                 _(
                     "Students already have this set's problems, so it cannot change between homework and an exam. "
@@ -45,7 +49,9 @@ def replace_rules(db: Db, assignment: Assignment, rules: Rules) -> None:
         end_trials(db, assignment)
         if is_exam:
             # What suited homework would show the first student to hand in what the others are still working on.
-            inherited = [name for name in RELEASE_RULES if getattr(rules, name) == getattr(assignment, name) != "never"]
+            inherited = [
+                name for name in _RELEASE_RULES if getattr(rules, name) == getattr(assignment, name) != "never"
+            ]
             rules = rules.model_copy(update=dict.fromkeys(inherited, "closed"))
     waited_before = assignment.marks_wait_for_ever
     apply_rules(assignment, rules)
@@ -54,17 +60,19 @@ def replace_rules(db: Db, assignment: Assignment, rules: Rules) -> None:
 
 
 def change_rules(db: Db, actor: Member, assignment: Assignment, change: RulesChange) -> None:
-    with revising(db, actor, assignment, despite_solutions=change.despite_solutions):
-        given = change.model_dump(include=change.model_fields_set & Rules.model_fields.keys())
+    hold(db, actor, assignment)
+    given = change.model_dump(include=change.model_fields_set & Rules.model_fields.keys())
+    new_terms = any(value != getattr(assignment, name) for name, value in given.items() if name not in _NOT_TERMS)
+    with revising(db, actor, assignment, despite_solutions=change.despite_solutions) if new_terms else nullcontext():
         replace_rules(db, assignment, rules_of(assignment).model_copy(update=given))
 
 
 def release_now(db: Db, actor: Member, assignment: Assignment, wish: ReleaseIn) -> None:
     """Nobody sees an exam's marks before handing in, or a solution while they can still answer."""
-    with revising(db, actor, assignment):
-        assignment.show_marks = assignment.show_feedback = "at-once"
-        if wish.solutions:
-            assignment.show_solutions = "finished"
+    hold(db, actor, assignment)
+    assignment.show_marks = assignment.show_feedback = "at-once"
+    if wish.solutions:
+        assignment.show_solutions = "finished"
 
 
 def publish(db: Db, actor: Member, assignment: Assignment) -> None:
@@ -83,11 +91,17 @@ def unpublish(db: Db, actor: Member, assignment: Assignment) -> None:
     assignment.published = False
 
 
-def delete_set(db: Db, actor: Member, assignment: Assignment) -> None:
-    hold(db, actor, assignment)
-    lock_sittings(db, Sitting.assignment_id == assignment.id)
+def _require_no_work(db: Db, assignment: Assignment) -> None:
     typed_in = exists().where(Variant.sitting_id == Sitting.id, Variant.draft_version > 0)
     worked = or_(Sitting.score.is_not(None), Sitting.started_at.is_not(None), typed_in)
     if db.scalar(select(Sitting.id).where(Sitting.assignment_id == assignment.id, BY_STUDENTS, worked).limit(1)):
         raise ConflictError(_("Students have worked on this set, so it cannot be deleted. Unpublish it to hide it."))
+
+
+def delete_set(db: Db, actor: Member, assignment: Assignment) -> None:
+    hold(db, actor, assignment)
+    # First so that a refusal keeps no class waiting, then again for what was being saved at that moment.
+    _require_no_work(db, assignment)
+    lock_sittings(db, Sitting.assignment_id == assignment.id)
+    _require_no_work(db, assignment)
     db.execute(delete(Assignment).filter_by(id=assignment.id))

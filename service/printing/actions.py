@@ -7,8 +7,7 @@ from sqlalchemy import delete, func, select
 from service.assignments.models import Assignment
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Variant
-from service.attempts.papers import Paper, issue
-from service.builder.revising import class_papers
+from service.attempts.papers import Paper, class_papers, issue
 from service.courses.access import in_care_of, require, require_unlocked
 from service.courses.models import Member
 from service.errors import ConflictError

@@ -149,4 +149,6 @@ def confirm_matches(course_id: int, body: MatchesIn) -> list[MatchOut]:
     """Make each pair one place, and list the suggestions that remain"""
     actor = _actor(course_id)
     merging.confirm_matches(db(), actor, body.pairs)
+    # Looking for the rest is slow, and must not hold the lock.
+    db().commit()
     return merging.likely_matches(db(), actor)

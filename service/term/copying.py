@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import problems
 from service.accounts.models import User
-from service.assignments.actions import create_set, describe_set, sets_of
+from service.assignments.actions import add_checked_set, check_set, describe_set, sets_of
 from service.assignments.models import Assignment
 from service.assignments.schemas import TIMES, SetIn
 from service.courses.access import require
@@ -42,10 +42,13 @@ def copy_course(db: Db, user: User, actor: Member, request: CopyIn) -> Member:
         raise InvalidError(_("This is required."), "first_day")
     shift = request.first_day - start if start and request.first_day else timedelta()
     copies = [_shifted(describe_set(assignment), shift, course.zone) for assignment in sets]
+    for details in copies:
+        details.published &= request.publish
+        with problems.located(details.title):
+            check_set(details, course.notation)
     teacher = create_course(
         db, user, CourseIn(title=request.title, time_zone=course.time_zone, convention=course.notation)
     )
     for details in copies:
-        with problems.located(details.title):
-            create_set(db, teacher, details.model_copy(update={"published": details.published and request.publish}))
+        add_checked_set(db, teacher.course, details)
     return teacher
