@@ -8,6 +8,7 @@ from service.gradebook.files import LmsFile, spreadsheet
 from service.gradebook.history import history
 from service.gradebook.schemas import LmsChoices, LmsFormat, Paging, Selection
 from service.i18n import N_
+from service.lti.doubles import count_likely
 from service.schemas import ModelT, validate
 from service.tables import TableFormat
 from service.web.blueprints import page_blueprint
@@ -39,7 +40,8 @@ def _show(template: str, book: Book, query: Paging, **context: object) -> str:
 @blueprint.get("/courses/<id:course_id>/gradebook")
 def course(course_id: int) -> ResponseReturnValue:
     actor, query = find_place(db(), user(), course_id), _query(Paging)
-    return _show("gradebook/course.html", course_book(db(), actor, query), query, actor=actor)
+    book = course_book(db(), actor, query)
+    return _show("gradebook/course.html", book, query, actor=actor, doubles=count_likely(db(), actor))
 
 
 @blueprint.get("/courses/<id:course_id>/gradebook.<any(csv, xlsx):table_format>")

@@ -1,10 +1,20 @@
 from service.assignments.actions import find_set
 from service.courses.access import find_place
 from service.courses.models import Member
-from service.lti import contexts, links, platforms, status
+from service.lti import contexts, doubles, links, platforms, status
 from service.lti.addresses import addresses
 from service.lti.models import Platform
-from service.lti.schemas import CodeOut, ConnectionOut, InvitationIn, InvitationOut, PlatformIn, PlatformOut, ToolOut
+from service.lti.schemas import (
+    CodeOut,
+    ConnectionOut,
+    DoublesIn,
+    DoublesOut,
+    InvitationIn,
+    InvitationOut,
+    PlatformIn,
+    PlatformOut,
+    ToolOut,
+)
 from service.web.blueprints import api_blueprint, many, no_content
 from service.web.context import db, user
 from service.web.templating import absolute_url
@@ -106,6 +116,21 @@ def retry_lms_grades(course_id: int) -> ConnectionOut:
     actor = find_place(db(), user(), course_id)
     status.retry_failures(db(), actor)
     return _connection(actor)
+
+
+@blueprint.get("/courses/<id:course_id>/lms/doubles")
+@blueprint.output(DoublesOut)
+def list_doubles(course_id: int) -> DoublesOut:
+    """List students who seem to have a second place beside the one from the LMS"""
+    return doubles.find_doubles(db(), find_place(db(), user(), course_id))
+
+
+@blueprint.post("/courses/<id:course_id>/lms/doubles")
+@blueprint.input(DoublesIn, arg_name="body")
+@no_content
+def merge_doubles(course_id: int, body: DoublesIn) -> None:
+    """Make each pair one place, which its student then opens from the LMS"""
+    doubles.merge_doubles(db(), find_place(db(), user(), course_id), body.pairs)
 
 
 @blueprint.post("/sets/<id:set_id>/lms/column")

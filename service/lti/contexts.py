@@ -57,7 +57,8 @@ def context_of(db: Db, platform: Platform, launch: Launch) -> Context | None:
 def _attach(db: Db, platform: Platform, launch: Launch, course: Course) -> Context:
     context = Context(platform=platform, deployment_id=launch.deployment_id, lms_id=launch.context_id, course=course)
     _note_launch(db, context, launch)
-    course.listened_to = True
+    # Whoever used the join link as well would have two places.
+    course.listened_to, course.join_code = True, None
     db.add(context)
     db.flush()
     return context

@@ -22,7 +22,7 @@ def owe(db: Db, which: ColumnElement[bool]) -> None:
         select(LineItem.id, Sitting.id, literal("waiting"), literal(db.now, UtcDateTime))
         .join_from(LineItem, Sitting, Sitting.assignment_id == LineItem.assignment_id)
         .join(Sitting.member)
-        .where(which, Sitting.score_version > 0, Member.role == "student", ~Member.dropped)
+        .where(which, Sitting.score_version > 0, Member.role == "student")
         .order_by(LineItem.id, Sitting.id)
     )
     key = [Grade.line_item_id, Grade.sitting_id]
@@ -52,8 +52,9 @@ def _may_be_shown(db: Db, assignment: Assignment) -> ColumnElement[bool] | None:
 
 
 def wake_withheld(db: Db) -> None:
-    """Marks are released by the clock, by a last attempt or by a new rule, none of which changes a score."""
-    withheld = Grade.state == "withheld"
+    """Marks are released by the clock, a last attempt, a new rule or a student's return. None changes a score."""
+    present = select(Sitting.id).join(Sitting.member).where(Sitting.id == Grade.sitting_id, ~Member.dropped)
+    withheld = (Grade.state == "withheld") & present.exists()
     holding = select(LineItem.assignment_id).join(Grade).where(withheld)
     for assignment in db.scalars(select(Assignment).where(Assignment.id.in_(holding))).all():
         if (likely := _may_be_shown(db, assignment)) is None:

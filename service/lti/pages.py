@@ -4,9 +4,11 @@ from flask.typing import ResponseReturnValue
 from service.assignments.actions import find_set
 from service.courses.access import find_place
 from service.i18n import N_, _
-from service.lti import contexts, links, status
+from service.lti import contexts, doubles, links, status
+from service.lti.schemas import MOST_MERGED, DoublesIn
 from service.web.blueprints import page_blueprint
 from service.web.context import db, user
+from service.web.forms import Form
 from service.web.navigation import INSTRUCTORS, add_entry
 
 blueprint = page_blueprint("lti")
@@ -21,6 +23,7 @@ def connection(course_id: int) -> ResponseReturnValue:
         "lti/connection.html",
         actor=actor,
         connection=context and status.describe(db(), context),
+        doubles=doubles.count_likely(db(), actor),
         came_from_lms=contexts.came_from_lms(db(), actor),
         code=contexts.issue_code(db(), actor) if request.method == "POST" else None,
     )
@@ -29,6 +32,20 @@ def connection(course_id: int) -> ResponseReturnValue:
 def _done(course_id: int, message: str) -> ResponseReturnValue:
     flash(message)
     return redirect(url_for(".connection", course_id=course_id))
+
+
+@blueprint.route("/courses/<id:course_id>/lms/doubles", methods=["GET", "POST"])
+def merge(course_id: int) -> ResponseReturnValue:
+    actor, form = find_place(db(), user(), course_id, "instructor"), Form()
+    if form.posted:
+        with form.catching():
+            ticked = [pair.partition(" ")[::2] for pair in request.form.getlist("pairs")]
+            chosen = ticked or zip(request.form.getlist("other"), request.form.getlist("from_lms"), strict=False)
+            pairs = form.read(DoublesIn, pairs=[{"other": other, "from_lms": lms} for other, lms in chosen]).pairs
+            doubles.merge_doubles(db(), actor, pairs)
+            flash(_("Students merged: %(count)s.", count=len(pairs)))
+            return redirect(url_for(".merge", course_id=course_id))
+    return form.page("lti/doubles.html", actor=actor, found=doubles.find_doubles(db(), actor), most=MOST_MERGED)
 
 
 @blueprint.post("/courses/<id:course_id>/lms/sync")

@@ -91,11 +91,11 @@ def _prepare(db: Db, platform: Platform, grade: Grade) -> Json | None:
     sitting = db.get_one(Sitting, grade.sitting_id)
     member = sitting.member
     subject = db.scalar(_SUBJECT, {"user": member.user_id, "platform": platform.id})
-    if subject is None or member.is_staff or member.dropped or (sitting.score is None and grade.stamped_at is None):
+    if subject is None or member.is_staff or (sitting.score is None and grade.stamped_at is None):
         db.delete(grade)
         return None
     paper = paper_of(db, member, sitting.assignment)
-    if sitting.score is not None and not _is_shown(db, paper):
+    if member.dropped or (sitting.score is not None and not _is_shown(db, paper)):
         grade.state, grade.error = "withheld", None
         return None
     # Moodle compares whole seconds.

@@ -6,13 +6,17 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
+from service.gradebook.schemas import StudentOut
 from service.i18n import _
 from service.lti.models import GradeState
 from service.outbound import split_url
-from service.schemas import Input, Line, Output
+from service.schemas import Input, Line, Output, RowId
 
 Opaque = Annotated[str, StringConstraints(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 """An id that the platform chose."""
+
+MOST_MERGED = 200
+"""Pairs in one request, during which other writers may have to wait."""
 
 _HOST = re.compile(r"([a-z0-9.-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
 
@@ -144,3 +148,24 @@ class ConnectionOut(Output):
     sets: list[SetStatus]
     failure_count: int
     failures: list[GradeFailure] = Field(description="The first hundred.")
+
+
+class Double(Input):
+    other: RowId
+    from_lms: RowId
+
+
+class DoublesIn(Input):
+    pairs: Annotated[list[Double], Field(max_length=MOST_MERGED)]
+
+
+class DoubleOut(Output):
+    other: StudentOut
+    from_lms: StudentOut
+    both_scored: list[str] = Field(description="Sets on which both places have a score. The higher will count.")
+
+
+class DoublesOut(Output):
+    likely: list[DoubleOut] = Field(description="Alike in email or name, which proves nothing.")
+    others: list[StudentOut] = Field(description="Students of whom the LMS gets no grade.")
+    from_lms: list[StudentOut]

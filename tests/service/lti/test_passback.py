@@ -221,3 +221,18 @@ def test_only_instructors_see_and_steer_the_connection(campus):
         for method, path in [("GET", campus.path), ("DELETE", campus.path), *(("POST", path) for path in paths)]:
             person.api(method, path, status=status)
         person.pages.get(campus.path, status)
+
+
+def test_a_score_that_changed_while_its_student_was_dropped_here_goes_out_on_their_return(campus):
+    link = campus.link()
+    campus.student("ada", link).submit()
+    campus.settle()
+    ada = campus.members()["ada"].id
+    person = f"/courses/{campus.school.course_id}/people/{ada}"
+    campus.school.instructor.api("POST", f"{person}/drop")
+    campus.override(link.set_id, ada, 0.5)
+    campus.settle(seconds=2)
+    assert link.column.grades == {"ada": 10}
+    campus.school.instructor.api("POST", f"{person}/restore")
+    campus.settle(seconds=2)
+    assert link.column.grades == {"ada": 5}
