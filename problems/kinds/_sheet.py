@@ -236,7 +236,7 @@ class SheetProblem(Problem[GivenT, OptionsT]):
     def _numeric_key(self, name: str, detours: Iterable[Detour]) -> list[NumericKey]:
         right = self.values[name]
         tolerance = narrowed(self.marker.allowances[name].tolerance, self.arithmetic.largest(right))
-        wrong = [(mistake, _entries(follow(route, self.values, self.arithmetic))) for mistake, route, _ in detours]
+        wrong = [(each.mistake, _entries(follow(each.departure, self.values, self.arithmetic))) for each in detours]
         return [
             NumericKey(
                 Decimal(rounded(entry, 6)),

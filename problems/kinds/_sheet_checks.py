@@ -28,11 +28,8 @@ _VISIBLE_ONCE = 2
 _NOISE = 1e-9
 _TELLING_ENTRIES = 2
 """Two vectors that differ in their first entries differ; the rest need not be compared."""
-_OFTEN = 0.03
+_OFTEN = 0.08
 """A group that fails this share of candidates is checked first, so that the rest is done on few."""
-SHORT = 2
-_SPARED = {"short": 1 / 50, "long": 1 / 2}
-"""The share of candidates that the checks of one-step mistakes must leave, in up to `SHORT` steps and in more."""
 
 
 class Trial(NamedTuple):
@@ -102,20 +99,20 @@ def _recognisable(rivalry: _Rivalry, trial: Trial) -> Iterable[tuple[_Way, Value
 
 
 class Checks:
-    """A mistake applies if it changes a value of `probe`, a network with no coincidences; `reset-side` may not.
+    """A mistake applies if it changes a value of `probe`, networks with no coincidences; `reset-side` may not.
 
-    Asking every mistake to show at each of five steps would leave almost no candidate. So `sample` says which
-    one-step mistakes hide most often, and as many are checked as can be afforded.
+    In a long backward pass, asking every mistake to show at each gate of each step would leave no candidate. So the
+    one-step mistakes are checked, the plainest first, as far as leaves the share `spared` of `sample`.
     """
 
-    def __init__(self, paper: Paper, witness: Witness, probe: Trial, sample: Trial) -> None:
+    def __init__(self, paper: Paper, witness: Witness, probe: Trial, sample: Trial, spared: float) -> None:
         throughout: dict[Hashable, dict[_Way, None]] = defaultdict(dict)
         once: dict[Hashable, dict[_Way, None]] = defaultdict(dict)
         self._rivalries = []
         for name, question in paper.questions.items():
             witnesses: list[_Way] = []
             others: list[_Way] = []
-            for mistake, route, variations in question.detours:
+            for mistake, _, variations, route in question.detours:
                 way = _Way(name, mistake, route, follow(route, probe.values, probe.arithmetic))
                 if abs(way.probed - probe.values[name]).max() > _NOISE:
                     keys = [(each.once, key) for each in variations if (key := witness(each, question)) is not None]
@@ -129,18 +126,17 @@ class Checks:
         wanted = dict.fromkeys(tuple(ways) for ways in once.values() if tuple(ways) not in implied)
         self._first: list[_Group] = []
         self._last: list[_Group] = []
-        self._plan([_Group(ways, _VISIBLE_ONCE) for ways in wanted], sample, short=paper.sheet.length <= SHORT)
+        self._plan([_Group(ways, _VISIBLE_ONCE) for ways in wanted], sample, spared)
 
-    def _plan(self, wanted: list[_Group], sample: Trial, *, short: bool) -> None:
+    def _plan(self, wanted: list[_Group], sample: Trial, spared: float) -> None:
         shown = _visible(self._named, sample)
         self._first += [group for group, row in zip(self._named, shown, strict=True) if 1 - row.mean() > _OFTEN]
         left = np.all(shown, axis=0)
-        fewest = max(1, left.sum() * _SPARED["short" if short else "long"])
-        for group, row in sorted(zip(wanted, _visible(wanted, sample), strict=True), key=lambda each: each[1].sum()):
-            often = 1 - row.mean() > _OFTEN
-            if (often or short) and (left & row).sum() >= fewest:
+        fewest = max(1, left.sum() * spared)
+        for group, row in sorted(zip(wanted, _visible(wanted, sample), strict=True), key=lambda each: -each[1].sum()):
+            if (left & row).sum() >= fewest:
                 left &= row
-                (self._first if often else self._last).append(group)
+                (self._first if 1 - row.mean() > _OFTEN else self._last).append(group)
 
     def quick(self, trial: Trial) -> list[Value]:
         """The few checks that refuse most candidates, a row each."""

@@ -15,15 +15,20 @@ from numpy.random import Generator, default_rng
 from problems.engine.arithmetic import ARRAYS, FLOATS, Arithmetic, Value
 from problems.engine.cells import Cell
 from problems.engine.names import shape
-from problems.kinds._sheet_checks import SHORT, Batch, Checks, Trial, Witness
+from problems.kinds._sheet_checks import Batch, Checks, Trial, Witness
 from problems.marking.paper import Paper
 from problems.marking.tolerance import Allowance
 
 _SATURATED = {"sigmoid": 2.5, "tanh": 1.8}
 """Pre-activations beyond these give 0.92 and 0.95."""
 _SAMPLE = 1024
-_BATCH_SIZES = {"scalar": (128, 3072), "vector": (48, 512)}
-"""The first and the later ones. Fixed, so that a variant does not depend on how many are drawn after it."""
+_PROBES = 8
+"""In one alone, a state can lie so near 0 that a mistake seems not to apply."""
+_SHORT = 2
+"""The most steps of a pass that is not long."""
+_SPARED, _SPARED_IN_LONG_BACKWARD = 1 / 50, 1 / 16
+_BATCH_SIZES = {"scalar": (128, 128, 3072, 8192), "vector": (48, 48, 512, 1024)}
+"""The last is repeated. Fixed, so that a variant does not depend on how many are drawn after it."""
 
 
 def _largest(values: Value) -> Value:
@@ -85,7 +90,7 @@ class Recipe:
         for name, (choices, form) in self.drawn.items():
             size = count if self.arithmetic is _FLOAT_BATCHES else (*form, count)
             batch[name] = choices[(rng.random(size) * len(choices)).astype(int)]
-        if self.paper.sheet.length > SHORT and not self.paper.supplied:
+        if self.paper.sheet.length > _SHORT and not self.paper.supplied:
             # Changes of sign would swing a long forward pass through 0, where tanh does nothing and mistakes hide.
             for time in range(2, self.paper.sheet.length + 1):
                 batch[f"x{time}"] = np.copysign(batch[f"x{time}"], batch["x1"])
@@ -98,8 +103,9 @@ class Recipe:
     @cached_property
     def checks(self) -> Checks:
         rng = default_rng(0)
-        probe = {name: value + rng.random(value.shape) / 10 for name, value in self.candidates(rng, 1).items()}
-        return Checks(self.paper, self.witness, self.run(probe), self.run(self.candidates(rng, _SAMPLE)))
+        probe = {name: value + rng.random(value.shape) / 10 for name, value in self.candidates(rng, _PROBES).items()}
+        spared = _SPARED_IN_LONG_BACKWARD if self.paper.supplied and self.paper.sheet.length > _SHORT else _SPARED
+        return Checks(self.paper, self.witness, self.run(probe), self.run(self.candidates(rng, _SAMPLE)), spared)
 
 
 def _sizeable(recipe: Recipe, trial: Trial) -> list[Value]:
@@ -138,8 +144,8 @@ def draw_networks(recipe: Recipe, rng: Generator) -> Iterator[dict[str, Any]]:
     cell, times = sheet.cell, range(1, sheet.length + 1)
     choices = _choices(cell)
     slots = [(name, *name.split("_")) for name in cell.parameters]
-    first, later = _BATCH_SIZES["scalar" if recipe.hidden == 1 else "vector"]
-    for size in chain((first, first), repeat(later)):
+    *first, last = _BATCH_SIZES["scalar" if recipe.hidden == 1 else "vector"]
+    for size in chain(first, repeat(last)):
         batch = _accepted(recipe, rng, size)
         arrays = {name: batch[name] for name in (*cell.parameters, *(f"{state}0" for state in cell.states))}
         arrays["x"] = np.array([batch[f"x{time}"] for time in times])

@@ -121,7 +121,7 @@ def _spoil(rng: Generator, paper: Paper, truth: Mapping[str, float]) -> tuple[st
     """A mistake, and the working of someone who makes it once. Each mistake is as likely as any other."""
     chances: dict[str, list[tuple[str, Route]]] = {}
     for name, question in paper.questions.items():
-        for fault, route, _ in question.detours:
+        for fault, route, *_ in question.detours:
             # Written out, the sign inside σ would show at a glance.
             if fault.id != "sigmoid-sign" and abs(follow(route, truth, FLOATS) - truth[name]) >= _PLAINLY_WRONG:
                 chances.setdefault(fault.id, []).append((name, route))

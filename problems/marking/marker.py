@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from problems.engine.arithmetic import Arithmetic, Value
-from problems.engine.worksheet import Step
+from problems.engine.worksheet import Step, run
 from problems.marking.mistakes import CARRIED, MISTAKES, TOO_FEW_DECIMALS
 from problems.marking.paper import BY_HAND, Detour, Paper, Question, follow
 from problems.marking.rounding import honest_errors
@@ -21,7 +21,7 @@ _SAME_SLIP = Text(
     "This follows from the same error as a part marked wrong, in a value that is not asked. It is charged once.",
     "本小题与判错的那一小题源于同一个中间量的错误，只扣一次分。",
 )
-_WITNESSES = 3
+_WITNESSES = 2
 """So many answers that agree on a value show that the student had it."""
 _FAINT = 5
 """A value within this many tolerances of 0 is next to nothing."""
@@ -80,19 +80,25 @@ class Marker:
         self, wrong: Sequence[str], marks: Mapping[str, Mark], own: Mapping[str, Value]
     ) -> dict[str, Mark]:
         """New marks for the wrong parts, if one wrong value of one unasked step explains them all."""
-        if len(wrong) < 2 or self.paper.sheet.length > BY_HAND:
+        if len(wrong) < 2 or self.paper.sheet.length > BY_HAND or not self.paper.unasked:
+            return {}
+        # The others were refused only for having two wrong inputs, which one slip can cause through peepholes.
+        spoiled = [name for name in wrong if self._judge_step(self.paper.questions[name], own, ()).status == "wrong"]
+        if not spoiled:
+            return {}
+        [(mistake, count)] = Counter(marks[name].mistake for name in spoiled).most_common(1)
+        charged = Mark.mistaken(MISTAKES[mistake]) if mistake and count > len(spoiled) / 2 else WRONG
+        if charged.mistake == "one-step-only":  # It looks like a delta of 0, but is made afresh in each sum.
             return {}
         for step, readers in self.paper.unasked.items():
             answered = {question.step.id: question for question in readers if question.step.id in marks}
-            if len(answered) >= _WITNESSES and answered.keys() >= {*wrong} and self._agree_on(step, answered, own):
-                [(mistake, count)] = Counter(marks[name].mistake for name in wrong).most_common(1)
-                charged = Mark.mistaken(MISTAKES[mistake]) if mistake and count > len(wrong) / 2 else WRONG
+            if len(answered) >= _WITNESSES and answered.keys() >= {*spoiled} and self._agree_on(step, answered, own):
                 spared = Mark("carried", self.carried_credit, feedback=_SAME_SLIP)
-                return {wrong[0]: charged, **dict.fromkeys(wrong[1:], spared)}
+                return dict.fromkeys(wrong, spared) | {spoiled[0]: charged}
         return {}
 
     def _agree_on(self, step: Step, readers: Mapping[str, Question], own: Mapping[str, Value]) -> bool:
-        """Whether their answers follow from some value of `step` other than 0. A backward pass is linear in it."""
+        """Whether their answers follow from some value of `step`, and are not all 0. They are linear in it."""
         like = self.key[step.id]
         routes = [tuple(each for each in question.route if each is not step) for question in readers.values()]
 
@@ -105,7 +111,7 @@ class Marker:
         without = given(np.zeros(np.size(like)))
         slopes = np.array([(given(unit) - without) / tolerances for unit in np.eye(np.size(like))]).T
         share = (typed - without) / tolerances
-        if not (np.isfinite(slopes).all() and _FAINT < abs(share).max() < np.inf):
+        if not (np.isfinite(slopes).all() and np.isfinite(share).all() and abs(typed / tolerances).max() > _FAINT):
             return False
         return bool(abs(slopes @ np.linalg.lstsq(slopes, share)[0] - share).max() <= 1)
 
@@ -134,16 +140,17 @@ class Marker:
     def _judge_step(self, question: Question, own: Mapping[str, Value], detours: Iterable[Detour]) -> Mark:
         largest, key, answer = self.arithmetic.largest, self.key[question.step.id], own[question.step.id]
         tolerance, window, drift = self.allowances[question.step.id]
-        expected = follow(question.route, own, self.arithmetic)
+        worked = run(question.route, own, self.arithmetic)
+        expected = worked[question.step.id]
         tolerance += drift * largest(expected - key)
         if within(largest(answer - expected), tolerance) and self._shows_work(question, answer, expected, own):
             return Mark("carried", self.carried_credit, feedback=CARRIED)
         matches: set[Mistake] = set()
-        for mistake, route, _ in detours:
-            mistaken = follow(route, own, self.arithmetic)
+        for detour in detours:
+            mistaken = follow(detour.departure, worked, self.arithmetic)
             near = within(largest(answer - mistaken), window + drift * largest(answer - key))
             if near and largest(mistaken - expected) > tolerance:
-                matches.add(mistake)
+                matches.add(detour.mistake)
         if not matches and largest(answer) and within(largest(answer - np.round(expected, 2)), 0):
             matches.add(TOO_FEW_DECIMALS)
         return Mark.mistaken(matches.pop()) if len(matches) == 1 else WRONG

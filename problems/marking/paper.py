@@ -27,6 +27,16 @@ class Detour(NamedTuple):
     route: Route
     variations: list[Variation]
     """The forms of the mistake that take this route."""
+    departure: Route
+    """The steps of the route that the mistake changes, or that read one. Enough where the others are worked out."""
+
+
+def _departure(route: Route, right: Route) -> Route:
+    changed: dict[str, Step] = {}
+    for step, usual in zip(route, right, strict=True):
+        if step is not usual or step is route[-1] or not step.inputs.isdisjoint(changed):
+            changed[step.id] = step
+    return tuple(changed.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +56,9 @@ class Question:
             route = tuple(variation.apply(sheet, step) for step in self.route)
             if route != self.route:
                 likeness = variation.mistake, tuple((step.formula, step.times) for step in route)
-                found.setdefault(likeness, Detour(variation.mistake, route, [])).variations.append(variation)
+                if likeness not in found:
+                    found[likeness] = Detour(variation.mistake, route, [], _departure(route, self.route))
+                found[likeness].variations.append(variation)
         return list(found.values())
 
     @cached_property
@@ -91,12 +103,12 @@ class Paper:
 
     @cached_property
     def unasked(self) -> dict[Step, list[Question]]:
-        """The steps between the asked ones, each with the questions that read it."""
+        """The steps between the asked ones, each with the questions that read it, where those are several."""
         readers: dict[Step, list[Question]] = {}
         for question in self.questions.values():
             for step in question.route[:-1]:
                 readers.setdefault(step, []).append(question)
-        return readers
+        return {step: questions for step, questions in readers.items() if len(questions) > 1}
 
     def _question(self, step: Step, asked: Collection[str]) -> Question:
         route, sources = [step], set()

@@ -31,6 +31,15 @@ def test_a_mistake_at_one_step_always_costs_marks_at_the_default_size(cell, way)
     assert of_mistakes(rates(f"{cell}-{way}", (50, *SETTINGS["default"])))["once: costs"] == 1
 
 
+@pytest.mark.parametrize("kind", ["lstm-forward", "gru-forward", "rnn-forward", "rnn-backward"])
+def test_a_mistake_at_one_step_of_five_always_costs_marks(kind):
+    assert of_mistakes(rates(kind, (40, *SETTINGS["5 steps, no bias"])))["once: costs"] == 1
+
+
+def test_a_state_near_zero_hides_no_mistake_in_a_backward_rnn():
+    assert of_mistakes(rates("rnn-backward", (100, {"steps": 3})))["once: costs"] == 1
+
+
 def test_the_students_make_every_known_mistake():
     simulated = {name for table in (FORWARD_MISTAKES, BACKWARD_MISTAKES) for names in table.values() for name in names}
     assert simulated == {mistake.id for mistake in (*FORWARD, *BACKWARD)}

@@ -169,6 +169,27 @@ def test_a_slip_in_an_unasked_delta_costs_once(cell, delta, hidden):
     assert len(lost(problem.grade(sheet(problem, Backward, changes=slips(**{delta: 0.07}))))) == 1
 
 
+@pytest.mark.parametrize(
+    ("cell", "steps", "delta", "convention"),
+    [
+        ("rnn", 2, "da_h1", {"biases": 0}),
+        ("gru", 5, "da_z1", {"biases": 0}),
+        ("lstm", 2, "da_o2", {"peepholes": True}),
+        ("lstm", 5, "da_f4", {"peepholes": True}),
+    ],
+)
+def test_a_slip_in_a_delta_costs_once_without_biases_and_with_peepholes(cell, steps, delta, convention):
+    for problem in problems.generate(f"{cell}-backward", 0, 5, {"steps": steps}, problems.Convention(**convention)):
+        assert len(lost(problem.grade(sheet(problem, Backward, changes=slips(**{delta: 0.2}))))) == 1
+
+
+def test_a_delta_that_slips_to_next_to_nothing_costs_once_but_unsummed_gradients_each_cost():
+    [problem] = problems.generate("rnn-backward", 0, 1, {"steps": 3})
+    assert len(lost(problem.grade(sheet(problem, Backward, changes={"da_h2": lambda _: [0.0002]})))) == 1
+    [problem] = problems.generate("rnn-backward", 0)
+    assert lost(problem.grade(sheet(problem, Backward, mistake="one-step-only"))) == ["dU_h", "dW_h", "db_h"]
+
+
 def test_wrong_gradients_that_share_no_delta_each_cost():
     [problem] = problems.generate("lstm-backward", 0)
     gate = ["dU_f", "dW_f", "db_f"]
