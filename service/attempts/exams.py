@@ -6,14 +6,11 @@ from collections.abc import Callable, Mapping
 from sqlalchemy import bindparam, select
 
 from problems import Result
-from service.assignments.models import Assignment, Extension
-from service.assignments.terms import terms_from
+from service.assignments.models import Assignment
 from service.attempts.actions import StaleDraftError, UnreadableAnswersError, store
 from service.attempts.grading import with_rulings
-from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Source, Variant
 from service.attempts.papers import GRACE, Paper, issue, paper_of, variants_of
-from service.attempts.scoring import Change, rescore
 from service.courses.models import Member
 from service.errors import ConflictError
 from service.i18n import _
@@ -105,22 +102,3 @@ def hand_in_overdue(db: Db) -> None:
             # One paper that cannot be marked must not hold up the rest; it is tried again next time.
             log.exception("sitting %s could not be handed in", sitting_id)
             db.rollback()
-
-
-def apply_terms(db: Db, assignment: Assignment, change: Change, member: Member | None = None) -> None:
-    """After rules, points, extensions or extra time change: move deadlines and scores to match.
-
-    An exam that the clock ended reopens if its new deadline is still to come.
-    """
-    whose = [Sitting.member_id == member.id] if member else []
-    sittings = lock_sittings(db, Sitting.assignment_id == assignment.id, *whose)
-    extensions = {each.member_id: each for each in db.scalars(select(Extension).filter_by(assignment_id=assignment.id))}
-    for sitting in sittings:
-        if sitting.started_at is None or sitting.finished_at not in (None, sitting.deadline):
-            continue
-        deadline = terms_from(assignment, sitting.member, extensions.get(sitting.member_id)).deadline(
-            sitting.started_at
-        )
-        if sitting.finished_at is None or (deadline and deadline > db.now):
-            sitting.deadline, sitting.finished_at = deadline, None
-    rescore(db, assignment, sittings, change)

@@ -19,11 +19,16 @@ def lock_work_of(db: Db, member: Member) -> None:
     db.connection().execute(_LOCK, {"member": member.id})
 
 
-def lock_sittings(db: Db, *criteria: ColumnElement[bool]) -> Sequence[Sitting]:
-    """The matching sittings, fresh and with their students, locked in one order so that two callers cannot deadlock."""
+def lock_owners(db: Db, *criteria: ColumnElement[bool]) -> set[int]:
+    """Lock the students of the matching sittings, in one order so that two callers cannot deadlock."""
     db.flush()
     owners = select(Member.id).where(Member.id.in_(select(Sitting.member_id).where(*criteria))).order_by(Member.id)
-    locked = set(db.scalars(owners.with_for_update(key_share=True)))
+    return set(db.connection().scalars(owners.with_for_update(key_share=True)))
+
+
+def lock_sittings(db: Db, *criteria: ColumnElement[bool]) -> Sequence[Sitting]:
+    """The matching sittings, locked, fresh and with their students."""
+    locked = lock_owners(db, *criteria)
     fresh = select(Sitting).where(*criteria).options(joinedload(Sitting.member, innerjoin=True)).order_by(Sitting.id)
     sittings = db.scalars(fresh.execution_options(populate_existing=True))
     return [sitting for sitting in sittings if sitting.member_id in locked]

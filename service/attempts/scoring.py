@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy import ColumnElement, bindparam, insert, select
 
 from problems import Result
 from service.assignments.models import Assignment, Extension, Question
@@ -15,6 +15,7 @@ from service.attempts import signals
 from service.attempts.models import AuditEntry, Cause, Override, Sitting, Submission, Variant
 from service.attempts.writing import update_now
 from service.courses.models import Member
+from service.db import Json
 from service.site import Db
 
 
@@ -49,18 +50,29 @@ class Standing(NamedTuple):
     set_by: Literal["void", "override"] | None = None
 
 
+class Move(NamedTuple):
+    """Of one problem's mark; or, with no `variant_id`, of the set's score."""
+
+    sitting_id: int
+    variant_id: int | None
+    before: float | None
+    after: float | None
+
+
+_RECORD = insert(AuditEntry)
+
+
 @dataclass(frozen=True)
 class Change:
     cause: Cause
     author: Member | None
     reason: str = ""
 
-    def record(
-        self, db: Db, sitting_id: int, variant_id: int | None, before: float | None, after: float | None
-    ) -> None:
+    def record(self, db: Db, *moves: Move) -> None:
         author_id = self.author.id if self.author else None
         who = {"at": db.now, "cause": self.cause, "author_id": author_id, "reason": self.reason}
-        db.add(AuditEntry(sitting_id=sitting_id, variant_id=variant_id, before=before, after=after, **who))
+        if moves:
+            db.connection().execute(_RECORD, [move._asdict() | who for move in moves])
 
 
 _TALLIES = (
@@ -138,13 +150,13 @@ def set_scores(assignment: Assignment, rows: Sequence[Tally]) -> dict[int, tuple
 def rescore(db: Db, assignment: Assignment, sittings: Sequence[Sitting], change: Change | None) -> None:
     """Bring stored scores up to date, log what moved and announce it. The sittings must be locked."""
     scores = set_scores(assignment, tallies_of(db, sittings))
-    moved = {}
+    moved: dict[Sitting, Json] = {}
     for sitting in sittings:
         score, provisional = scores.get(sitting.id, (None, False))
         if (score, provisional) != (sitting.score, sitting.provisional):
-            if change:
-                change.record(db, sitting.id, None, sitting.score, score)
             moved[sitting] = {"score": score, "provisional": provisional, "score_version": sitting.score_version + 1}
+    if change:
+        change.record(db, *(Move(each.id, None, each.score, new["score"]) for each, new in moved.items()))
     update_now(db, moved)
     if moved and assignment.course.listened_to:
         signals.scores_changed.send(db, assignment=assignment, sittings=list(moved), change=change)
@@ -159,5 +171,5 @@ def remark(db: Db, submission: Submission, result: Result, change: Change, *, ma
         return
     submission.marks_version += 1
     if sitting_id := submission.variant.sitting_id:
-        change.record(db, sitting_id, submission.variant_id, before, submission.worth)
+        change.record(db, Move(sitting_id, submission.variant_id, before, submission.worth))
     signals.remarked.send(db, submission=submission, change=change)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sqlalchemy import ColumnElement, Select, delete, func, select, true
 
 from service.assignments.models import Assignment, Question
-from service.attempts.exams import apply_terms
+from service.attempts.following import following
 from service.attempts.locking import lock_work_of
 from service.attempts.models import Sitting, Submission, Variant
 from service.attempts.papers import Paper, class_papers
@@ -113,8 +113,8 @@ def revising(
     sittings = Sitting.member_id == student.id if student else true()
     with_solutions = {} if despite_solutions else _with_solutions(db, assignment, members)
     at_work = running(db, assignment, sittings)
-    yield
-    apply_terms(db, assignment, Change("rules", actor), student)
+    with following(db, assignment, Change("rules", actor), student):
+        yield
     # A paper that reopens may have missed a question that was added while it was closed.
     complete_papers_later(db, assignment, sittings)
     _require_none_cut_off(db, assignment, at_work)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from service.accounts.models import User
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Override, Sitting, Variant
-from service.attempts.scoring import Change, Standing, rescore, standings, tallies_of
+from service.attempts.scoring import Change, Move, Standing, rescore, standings, tallies_of
 from service.corrections.schemas import OverrideIn
 from service.courses.access import find_place, find_student, not_found, require_unlocked
 from service.courses.models import Member
@@ -40,7 +40,7 @@ def _logged(db: Db, actor: Member, sitting: Sitting, variant: Variant, reason: s
     before = standing_on(db, sitting, variant).score
     yield
     change = Change("override", actor, reason)
-    change.record(db, sitting.id, variant.id, before, standing_on(db, sitting, variant).score)
+    change.record(db, Move(sitting.id, variant.id, before, standing_on(db, sitting, variant).score))
     rescore(db, sitting.assignment, [sitting], change)
 
 

@@ -1,11 +1,11 @@
 """Declaring background work and queueing it."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
-from sqlalchemy import update
+from sqlalchemy import insert, update
 
 from service.db import Json
 from service.jobs.models import Job
@@ -24,6 +24,7 @@ ChoreT = TypeVar("ChoreT", bound=Chore)
 HANDLERS: dict[str, Handler] = {}
 CHORES: dict[Chore, timedelta] = {}
 
+_ENQUEUE = insert(Job)
 _FIRST_WAIT = timedelta(seconds=5)
 _LONGEST_WAIT = timedelta(days=1)
 
@@ -49,7 +50,13 @@ def every(period: timedelta) -> Callable[[ChoreT], ChoreT]:
 
 
 def enqueue(db: Db, name: str, arguments: Json, *, lane: str) -> None:
-    db.add(Job(task=name, arguments=arguments, lane=lane, run_at=db.now))
+    enqueue_all(db, name, [arguments], lane=lane)
+
+
+def enqueue_all(db: Db, name: str, arguments_of_each: Sequence[Json], *, lane: str) -> None:
+    jobs = [{"task": name, "arguments": arguments, "lane": lane, "run_at": db.now} for arguments in arguments_of_each]
+    if jobs:
+        db.connection().execute(_ENQUEUE, jobs)
 
 
 def hold_lane(db: Db, lane: str, wait: timedelta) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 
 from service.accounts.models import Link
 from service.assignments.actions import sets_of
-from service.attempts.exams import apply_terms
+from service.attempts.following import apply_terms
 from service.attempts.scoring import Change
 from service.courses.access import not_found, require, require_unlocked
 from service.courses.models import Member

@@ -2,9 +2,6 @@ from functools import partial
 
 import pytest
 
-from service.assignments.models import Assignment
-from service.attempts.exams import apply_terms
-from service.attempts.scoring import Change
 from tests.school import NUMBER, RIGHT, WRONG, at_once
 
 
@@ -87,10 +84,7 @@ def test_more_time_reopens_an_exam_that_the_clock_ended_but_not_one_handed_in(sc
     done.api("POST", f"/sets/{exam}/hand-in")
     clock.advance(minutes=61)
     school.run_worker()
-    with school.site.transaction() as db:
-        assignment = db.get_one(Assignment, exam)
-        assignment.time_limit_minutes = 70
-        apply_terms(db, assignment, Change("rules", None))
+    school.instructor.api("PATCH", f"/sets/{exam}", {"time_limit_minutes": 70})
     assert timed_out.save(problem, RIGHT)["seconds_left"] == 9 * 60
     timed_out.api("POST", f"/sets/{exam}/hand-in")
     assert school.score(exam, timed_out) == 0.5
