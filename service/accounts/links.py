@@ -49,7 +49,9 @@ def issue_links(
 
 
 def spent_link() -> NotFoundError:
-    return NotFoundError(_("This link has been used or has expired. Ask for a new one."))
+    return NotFoundError(
+        _("This link has been used or has expired. If you used it, just sign in. If not, ask for a new one.")
+    )
 
 
 def find_link(db: Db, secret: str, subject: Subject) -> Link:

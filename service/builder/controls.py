@@ -78,7 +78,7 @@ def _in_words(control: Control, value: Any, reader: Language) -> str:
         return str(value)
     values = value if isinstance(value, list | tuple) else [value]
     words = [control.choices[each].render(reader) if each in control.choices else str(each) for each in values]
-    return f"{label}: {', '.join(words)}"
+    return f"{label}：{'、'.join(words)}" if reader == "zh" else f"{label}: {', '.join(words)}"
 
 
 def in_brief(model: type[BaseModel], options: Mapping[str, Any], reader: Language) -> list[str]:

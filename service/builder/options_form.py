@@ -65,7 +65,8 @@ class OptionsForm(Form):
         """What stands at a dotted name such as `options.points.0.label`; None in a row that is still to be added."""
         found: Any = {"options": self._options}
         for step in name.split("."):
-            found = dict(zip(map(str, range(len(found))), found, strict=True)) if isinstance(found, list) else found
+            if isinstance(found, list):
+                found = {str(number): each for number, each in enumerate(found)}
             found = found.get(step) if found else None
         return found
 
