@@ -1,13 +1,11 @@
 """Changing a set as a whole: its rules, its release, whether students see it, and deleting it."""
 
-from contextlib import nullcontext
-
 from sqlalchemy import delete, exists, or_, select
 
 from service.assignments.actions import apply_rules, require_problems, rules_of
 from service.assignments.models import Assignment
 from service.assignments.schemas import Rules
-from service.attempts.locking import lock_sittings
+from service.attempts.locking import lock_owners
 from service.attempts.models import Sitting, Variant
 from service.builder.revising import BY_STUDENTS, end_trials, hold, revising, running
 from service.builder.schemas import ReleaseIn, RulesChange
@@ -17,8 +15,6 @@ from service.i18n import _
 from service.site import Db
 
 _RELEASE_RULES = ("show_marks", "show_feedback", "show_solutions")
-_NOT_TERMS = ("title", "instructions", *_RELEASE_RULES)
-"""These move no deadline and no score."""
 
 
 def _is_begun(db: Db, assignment: Assignment) -> bool:
@@ -60,10 +56,8 @@ def replace_rules(db: Db, assignment: Assignment, rules: Rules) -> None:
 
 
 def change_rules(db: Db, actor: Member, assignment: Assignment, change: RulesChange) -> None:
-    hold(db, actor, assignment)
-    given = change.model_dump(include=change.model_fields_set & Rules.model_fields.keys())
-    new_terms = any(value != getattr(assignment, name) for name, value in given.items() if name not in _NOT_TERMS)
-    with revising(db, actor, assignment, despite_solutions=change.despite_solutions) if new_terms else nullcontext():
+    with revising(db, actor, assignment, despite_solutions=change.despite_solutions):
+        given = change.model_dump(include=change.model_fields_set & Rules.model_fields.keys())
         replace_rules(db, assignment, rules_of(assignment).model_copy(update=given))
 
 
@@ -91,17 +85,11 @@ def unpublish(db: Db, actor: Member, assignment: Assignment) -> None:
     assignment.published = False
 
 
-def _require_no_work(db: Db, assignment: Assignment) -> None:
+def delete_set(db: Db, actor: Member, assignment: Assignment) -> None:
+    hold(db, actor, assignment)
+    lock_owners(db, Sitting.assignment_id == assignment.id)
     typed_in = exists().where(Variant.sitting_id == Sitting.id, Variant.draft_version > 0)
     worked = or_(Sitting.score.is_not(None), Sitting.started_at.is_not(None), typed_in)
     if db.scalar(select(Sitting.id).where(Sitting.assignment_id == assignment.id, BY_STUDENTS, worked).limit(1)):
         raise ConflictError(_("Students have worked on this set, so it cannot be deleted. Unpublish it to hide it."))
-
-
-def delete_set(db: Db, actor: Member, assignment: Assignment) -> None:
-    hold(db, actor, assignment)
-    # First so that a refusal keeps no class waiting, then again for what was being saved at that moment.
-    _require_no_work(db, assignment)
-    lock_sittings(db, Sitting.assignment_id == assignment.id)
-    _require_no_work(db, assignment)
     db.execute(delete(Assignment).filter_by(id=assignment.id))

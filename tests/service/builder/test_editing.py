@@ -199,12 +199,3 @@ def test_a_problem_that_a_started_exam_lacks_cannot_be_restored(school):
     school.instructor.api("DELETE", f"/questions/{removed}")
     school.student().api("POST", f"/sets/{set_id}/start")
     school.instructor.api("POST", f"/questions/{removed}/restore", status=409)
-
-
-def test_a_change_that_moves_no_score_locks_no_students_work(school):
-    set_id, student, api = school.problem_set(attempts=2), school.student(), school.instructor.api
-    student.submit(student.problems(set_id)[0], WRONG)
-    with school.counting_queries() as statements:
-        api("PATCH", f"/sets/{set_id}", {"title": "Renamed", "attempts": 2, "show_feedback": "never"})
-        api("POST", f"/sets/{set_id}/release", {"solutions": True})
-    assert not [statement for statement in statements if "sittings" in statement]
