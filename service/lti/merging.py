@@ -8,7 +8,7 @@ from sqlalchemy import delete, select, update
 
 from service.assignments.models import Assignment, Extension
 from service.attempts import signals
-from service.attempts.exams import apply_terms
+from service.attempts.following import apply_terms
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Variant
 from service.attempts.scoring import Change
