@@ -1,6 +1,6 @@
 """A step written out as on paper: its formula, then with the numbers put in, then its value."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -12,8 +12,11 @@ from problems.engine.operators import Sigma
 from problems.engine.printing import Style, write
 from problems.engine.worksheet import Step, Worksheet, symbols_of
 
-MAX_WRITTEN_OUT = 4
+_MAX_WRITTEN_OUT = 4
 """Past this many rows or columns, the numbers put in would hide the formula."""
+
+Show = Callable[[str, bool], str]
+"""Writes the value of an id, and is told whether a negative number needs brackets there."""
 
 
 def slot(symbol: str) -> str:
@@ -52,21 +55,27 @@ def _enclosed(formula: Expr) -> set[str]:
     return {call.args[0].name for call in formula.atoms(Sigma, tanh) if call.args[0].is_Symbol}
 
 
-def sides(
-    step: Step, formulas: Sequence[Expr], style: Style, values: Mapping[str, Value], show: Callable[[str], str]
-) -> list[str]:
-    """Each formula with `show(id)` put in, unless the values are too large for that to help."""
+def bulky(values: Mapping[str, Value]) -> frozenset[str]:
+    """The ids of values that are too large to put into a formula."""
+    arrays = ((name, value) for name, value in values.items() if isinstance(value, np.ndarray))
+    return frozenset(name for name, array in arrays if max(array.shape, default=1) > _MAX_WRITTEN_OUT)
+
+
+def is_negative(value: Value) -> bool:
+    return bool(value < 0 if isinstance(value, float) else np.size(value) == 1 and value < 0)
+
+
+def sides(step: Step, formulas: Sequence[Expr], style: Style, left_out: Collection[str], show: Show) -> list[str]:
+    """Each formula with its numbers put in. None if that only repeats the result, or reads an id of `left_out`."""
     names = {at(symbol, step.times[0]) for symbol in symbols_of(formulas[0])}
-    if not names or any(size > MAX_WRITTEN_OUT for name in names for size in np.shape(values[name])):
+    if not names or not names.isdisjoint(left_out):
         return []
 
     def put_in(formula: Expr, symbol: str, time: int) -> str:
-        name = at(symbol, time)
-        text = show(name)
-        alone = symbol in _enclosed(formula) or (formula.is_Symbol and len(step.times) == 1)
-        return style.brackets.format(text) if not alone and np.size(values[name]) == 1 and values[name] < 0 else text
+        return show(at(symbol, time), symbol not in _enclosed(formula))
 
-    return [written(formula, step.times, style, partial(put_in, formula)) for formula in formulas]
+    useful = (formula for formula in formulas if not formula.is_Symbol or len(step.times) > 1)
+    return [written(formula, step.times, style, partial(put_in, formula)) for formula in useful]
 
 
 _TEXT = Style(
@@ -95,12 +104,14 @@ def as_text(sheet: Worksheet, values: Mapping[str, Value], digits: int) -> Itera
             return f"[{', '.join(nested(entry, places) for entry in value)}]"
         return f"{value:z.{places}g}"
 
-    def show(name: str) -> str:
+    def show(name: str, in_formula: bool = False) -> str:
         value = np.asarray(values[name])
-        return nested(value.item() if value.size == 1 else value.tolist(), digits if name in sheet.steps else 15)
+        text = nested(value.item() if value.size == 1 else value.tolist(), digits if name in sheet.steps else 15)
+        return f"({text})" if in_formula and is_negative(value) else text
 
+    left_out = bulky(values)
     scalar = all(np.size(values[name]) == 1 for name in sheet.cell.parameters)
     for step, formulas in lines(sheet, sheet.steps.values()):
-        numbers = sides(step, formulas, _SCALAR_TEXT if scalar else _TEXT, values, show)
+        numbers = sides(step, formulas, _SCALAR_TEXT if scalar else _TEXT, left_out, show)
         symbols = written(formulas[0], step.times, _TEXT, at)
         yield " = ".join(dict.fromkeys((step.id, symbols, *numbers, show(step.id))))

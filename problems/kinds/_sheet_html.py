@@ -4,7 +4,7 @@ Long maths is cut into several <math> elements, between which a narrow page can 
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache, partial
 from itertools import groupby
 
@@ -16,7 +16,7 @@ from problems.engine.arithmetic import Value, rounded
 from problems.engine.cells import Cell
 from problems.engine.notation import Notation
 from problems.engine.printing import Style
-from problems.engine.working import lines, sides, slot, written
+from problems.engine.working import bulky, is_negative, lines, sides, slot, written
 from problems.engine.worksheet import Step, Worksheet, symbols_of
 from problems.marking.tolerance import DECIMALS
 from problems.text import Language, Text
@@ -24,6 +24,7 @@ from problems.typeset import markdown, mathml
 
 _BRACKETS = '<mo stretchy="false">(</mo>{}<mo stretchy="false">)</mo>'
 _TRANSPOSED = "<msup><mrow>{}</mrow><mi>⊤</mi></msup>"
+_SLOT = "\0"
 _EQUALS = '<mo form="infix">=</mo>'
 _BREAK = re.compile(r'(?=<mo form="infix">(?:\+|[×⊙]</mo><mo stretchy="false">\(</mo><mn>1<))')
 """Before a plus sign, or a factor such as (1 − f). Neither occurs inside a power."""
@@ -201,19 +202,38 @@ def forward_table(sheet: Worksheet, values: Mapping[str, Value], language: Langu
     )
 
 
-def _worked_line(sheet: Worksheet, step: Step, formulas: Sequence[Expr], values: Mapping[str, Value]) -> str:
-    def show(name: str) -> str:
-        return matrix(values[name], _four_places if name in sheet.steps else _exact)
+@lru_cache(maxsize=128)
+def _working(
+    sheet: Worksheet, steps: tuple[Step, ...], left_out: frozenset[str], style: Style, language: Language
+) -> tuple[list[str], list[str]]:
+    """The solution of any variant: HTML and slots by turns, and the different slots.
 
-    symbols = written(Notation(sheet.cell).arranged(formulas[0]), step.times, _VECTORS, partial(_symbol, sheet.cell))
-    numbers = sides(step, formulas, _SCALARS if isinstance(values[step.id], float) else _VECTORS, values, show)
-    distinct = dict.fromkeys((symbols, *numbers, show(step.id)))
-    return _line(_symbol(sheet.cell, step.quantity, step.times[0]), distinct)
+    A slot is an id, after "(" if a negative number needs brackets there.
+    """
+
+    def show(name: str, in_formula: bool) -> str:
+        return _SLOT + "(" * in_formula + name + _SLOT
+
+    cell, html = sheet.cell, []
+    for heading, group in groupby(lines(sheet, steps), key=lambda line: step_heading(line[0])):
+        html.append(_heading(heading, language))
+        for step, formulas in group:
+            symbols = written(Notation(cell).arranged(formulas[0]), step.times, _VECTORS, partial(_symbol, cell))
+            equal = symbols, *sides(step, formulas, style, left_out, show), show(step.id, False)
+            html.append(f'<div class="mb-2">{_line(_symbol(cell, step.quantity, step.times[0]), equal)}</div>')
+    pieces = "".join(html).split(_SLOT)
+    return pieces, list(dict.fromkeys(pieces[1::2]))
 
 
 def worked(sheet: Worksheet, steps: Iterable[Step], values: Mapping[str, Value], language: Language) -> Markup:
-    html = []
-    for heading, group in groupby(lines(sheet, steps), key=lambda line: step_heading(line[0])):
-        html.append(_heading(heading, language))
-        html += (f'<div class="mb-2">{_worked_line(sheet, step, formulas, values)}</div>' for step, formulas in group)
+    style = _SCALARS if isinstance(values["h0"], float) else _VECTORS
+    pieces, slots = _working(sheet, tuple(steps), bulky(values), style, language)
+
+    def show(place: str) -> str:
+        name = place.removeprefix("(")
+        text = matrix(values[name], _four_places if name in sheet.steps else _exact)
+        return _BRACKETS.format(text) if name != place and is_negative(values[name]) else text
+
+    shown, html = {place: show(place) for place in slots}, pieces.copy()
+    html[1::2] = map(shown.__getitem__, pieces[1::2])
     return _html("".join(html))
