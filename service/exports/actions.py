@@ -62,7 +62,7 @@ class Export:
         choices = self._choices
         drawn = draw_question(question, number, self._convention, choices.seed, choices.count)
         distinct = list({each.given.model_dump_json(): each for each in drawn}.values())
-        reader = Reader(choices, self.writer.resolution)
+        reader = Reader(choices, self.writer.resolution, names_slips=self.writer.names_slips)
         pool = Pool(number, drawn[0].heading.render(choices.language), question.points, [], reader.losses)
         try:
             pool.items = [self._item(reader, problem) for problem in distinct]

@@ -1,8 +1,9 @@
 """A variant as blanks that any quiz system can mark: one number, or one list of options, each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from markupsafe import Markup, escape
 
@@ -84,26 +85,25 @@ def _power(key: NumericKey, resolution: Decimal, *, alone: bool) -> int:
     return -(-short // 3) * 3
 
 
-def _reach(key: NumericKey, value: Decimal, is_named: Callable[[Decimal], bool]) -> Decimal:
-    """How near to a mistake's value an answer must be. The key's tolerance may be a share of a very different size."""
-    if abs(value) > 2 * abs(key.value):
-        half_unit = Decimal(5).scaleb(value.adjusted() - 3)
-        if 0 < key.tolerance < half_unit and all(is_named(value + step) for step in (half_unit, -half_unit)):
-            return half_unit
-    return min(key.tolerance, Decimal(f"{abs(value) / 2:.3g}")) if value else key.tolerance
+@lru_cache(maxsize=1024)
+def _escaped(text: Text, language: Language) -> Markup:
+    return escape(text.render(language))
 
 
 class Reader:
     """Reads one problem's variants, and gathers what they lose on the way."""
 
-    def __init__(self, choices: ExportChoices, resolution: Decimal) -> None:
+    def __init__(self, choices: ExportChoices, resolution: Decimal, *, names_slips: bool) -> None:
         self.language: Language = choices.language
         self.losses: set[Loss] = set()
         self._telling = choices.telling
-        self._resolution = resolution
+        self._resolution, self._names_slips = resolution, names_slips
+        self._named_narrowly: set[tuple[str, str]] = set()
+        """By part, the mistakes for which one variant has refused three digits. Asking each again is slow."""
 
     def read(self, problem: AnyProblem) -> list[Asked]:
-        keys = problem.numeric_keys()
+        # Where they cannot be named, one variant's mistakes show all that is lost.
+        keys = problem.numeric_keys(mistakes="number-feedback" not in self.losses)
         for part in problem.parts.values():
             if part.entry in ("formula", "prose"):
                 raise CannotCarryError("formula" if part.entry == "formula" else "prose")
@@ -127,7 +127,7 @@ class Reader:
     def _feedback(self, text: Text, *, telling: bool) -> Markup:
         if telling:
             self.losses.add("telling-shown" if self._telling else "telling-withheld")
-        return Markup() if telling and not self._telling else escape(text.render(self.language))
+        return Markup() if telling and not self._telling else _escaped(text, self.language)
 
     def _typed(self, problem: AnyProblem, part: Part, keys: Sequence[NumericKey], typed: str) -> Asked:
         alone = part.entry == "number"
@@ -149,20 +149,33 @@ class Reader:
         # A tiny entry beside larger ones honestly rounds to 0.
         if zero_is_near and not alone:
             self.losses.add("zero-passes")
-        slips = list(self._slips(problem, part, key, power))
+        if key.mistakes and not self._names_slips:
+            self.losses.add("number-feedback")
+        slips = list(self._slips(problem, part, key, power)) if self._names_slips else []
         return Number(value.scaleb(power), key.tolerance.scaleb(power), zero_is_near and alone, slips)
+
+    def _reach(self, problem: AnyProblem, part: Part, key: NumericKey, mistake: str, value: Decimal) -> Decimal:
+        """How near to a mistake's value an answer must be.
+
+        Where the value dwarfs the key, three significant digits should do, if the problem's own marking agrees.
+        """
+        half_unit = Decimal(5).scaleb(value.adjusted() - 3)
+        dwarfs = part.entry == "number" and abs(value) > 2 * abs(key.value) and 0 < key.tolerance < half_unit
+        if dwarfs and (part.id, mistake) not in self._named_narrowly:
+            rounded = ({part.id: f"{value + step:.9g}"} for step in (half_unit, -half_unit))
+            if all(problem.grade(answers).parts[part.id].mistake for answers in rounded):
+                return half_unit
+            self._named_narrowly.add((part.id, mistake))
+        return min(key.tolerance, Decimal(f"{abs(value) / 2:.3g}")) if value else key.tolerance
 
     def _slips(self, problem: AnyProblem, part: Part, key: NumericKey, power: int) -> Iterator[Slip]:
         """A value that two mistakes share names neither."""
-
-        def is_named(answer: Decimal) -> bool:
-            return part.entry == "number" and bool(problem.grade({part.id: f"{answer:.9g}"}).parts[part.id].mistake)
-
         for mistake, value in key.mistakes:
-            reach = _reach(key, value, is_named)
-            rivals = (key.value, *(other for rival, other in key.mistakes if rival != mistake))
-            apart = all(abs(value - other) > reach + key.tolerance for other in rivals)
-            if apart and (feedback := self._feedback(mistake.feedback, telling=mistake.telling)):
+            if not (feedback := self._feedback(mistake.feedback, telling=mistake.telling)):
+                continue
+            reach = self._reach(problem, part, key, mistake.id, value)
+            rivals = [key.value, *(other for rival, other in key.mistakes if rival.id != mistake.id)]
+            if min(abs(value - other) for other in rivals) > reach + key.tolerance:
                 yield Slip(_shortened(value, reach).scaleb(power), reach.scaleb(power), feedback)
 
     def _picked(self, problem: AnyProblem, part: Part, typed: str) -> Asked:

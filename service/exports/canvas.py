@@ -1,7 +1,7 @@
 """Canvas quizzes. A question there takes one number, and nothing ties one group's draw to another's."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean
@@ -29,15 +29,12 @@ _Slot = tuple[str, int]
 """A part's id, and the place of one of its blanks."""
 
 
-def _losses_of(blank: Number | Pick) -> Iterator[Loss]:
-    if isinstance(blank, Number):
-        if blank.slips:
-            yield "number-feedback"
-    elif blank.multiple:
-        # In Canvas a wrong tick cancels exactly one right one.
-        worth = max(option.credit for option in blank.options)
-        if any(abs(abs(option.credit) - worth) > 1e-9 for option in blank.options):
-            yield "ticks"
+def _weighs_ticks_otherwise(blank: Number | Pick | None) -> bool:
+    """In Canvas a wrong tick cancels exactly one right one."""
+    if not (isinstance(blank, Pick) and blank.multiple):
+        return False
+    worth = max(option.credit for option in blank.options)
+    return any(abs(abs(option.credit) - worth) > 1e-9 for option in blank.options)
 
 
 def _standing_alone(item: Item) -> Item:
@@ -53,6 +50,7 @@ class _Canvas(Writer):
     extension = "zip"
     media_type = "application/zip"
     resolution = qti.RESOLUTION
+    names_slips = False
 
     def _where(self, asked: Asked, place: int) -> str:
         if len(asked.blanks) == 1:
@@ -78,7 +76,9 @@ class _Canvas(Writer):
     def _losses(self, questions: Sequence[qti.Question]) -> set[Loss]:
         if any(len(question.html) > LONGEST_TEXT for question in questions):
             raise CannotCarryError("too-long")
-        return {"solutions", *(loss for each in questions if each.blank for loss in _losses_of(each.blank))}
+        return (
+            {"solutions", "ticks"} if any(_weighs_ticks_otherwise(each.blank) for each in questions) else {"solutions"}
+        )
 
 
 class CanvasGroups(_Canvas):

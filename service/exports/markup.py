@@ -34,6 +34,7 @@ def portable(html: str) -> Markup:
     return Markup(_CLEANER.clean(_MATH.sub(lambda math: escape(tex_of(math[0])), spaced)))  # noqa: S704 - cleaned
 
 
+@lru_cache(maxsize=1024)
 def phrase(text: Text, language: Language) -> Markup:
     return portable(markdown(text.render(language), inline=True))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 from xml.etree.ElementTree import Element
 
@@ -36,6 +37,7 @@ def _outside(html: str) -> str:
     return _LOOKS_LIKE_A_BLANK.sub("&#123;", _intact(html))
 
 
+@lru_cache(maxsize=1024)
 def _inside(html: str) -> str:
     """HTML within a blank. Moodle decodes entities once, and then drops the backslash from \\} and \\#."""
     return _LOOKS_LIKE_AN_ESCAPE.sub("&#92;", _intact(html)).translate(_ENDS_AN_ANSWER)
@@ -86,6 +88,7 @@ class Moodle(Writer):
     extension = "xml"
     media_type = "application/xml"
     resolution = Decimal("1e-24")
+    names_slips = True
 
     def _text(self, item: Item) -> Iterator[str]:
         yield _outside(item.statement)

@@ -40,6 +40,8 @@ class Writer(ABC):
     media_type: ClassVar[str]
     resolution: ClassVar[Decimal]
     """The smallest difference between two answers that the system sees."""
+    names_slips: ClassVar[bool]
+    """Whether a wrong number can have feedback of its own."""
 
     title: str
     instructions: Markup

@@ -41,6 +41,9 @@ _FORMS = {
     "mfrac": r"\frac{0}{1}",
     "mroot": r"\sqrt[{1}]{0}",
 }
+_NUMBER = re.compile(r"(?<=<mn>)([-−]?[0-9.]+)(?=</mn>)")
+_GAP = "\0"
+"""Marks where a number was taken out. No text holds it: Markdown replaces it."""
 _WRAPPERS = {"msqrt": r"\sqrt", "mphantom": r"\phantom"}
 _FONTS = {"normal": r"\mathrm", "bold": r"\mathbf", "bold-italic": r"\boldsymbol", "double-struck": r"\mathbb"}
 
@@ -67,6 +70,12 @@ def _words(text: str) -> str:
     return "".join(_SPELT.get(run) or rf"\text{{{run}}}" for run in _NOT_FOR_TEXT.split(text) if run)
 
 
+def _number(text: str) -> str:
+    # A sign of its own would be spaced as a subtraction.
+    spelt = text.translate(_SPELLING)
+    return f"{{{spelt}}}" if spelt.startswith("-") else spelt
+
+
 def _token(node: Element) -> str:
     text = node.text or ""
     if node.tag == "mtext":
@@ -76,8 +85,7 @@ def _token(node: Element) -> str:
         return rf"\operatorname{{{spelt}}}"
     if font := _FONTS.get(node.get("mathvariant", "")):
         return f"{font}{{{spelt}}}"
-    # A sign of its own would be spaced as a subtraction.
-    return f"{{{spelt}}}" if node.tag == "mn" and spelt.startswith("-") else spelt
+    return _number(text) if node.tag == "mn" else spelt
 
 
 def _delimiter(node: Element) -> str | None:
@@ -121,9 +129,7 @@ def _tex(node: Element) -> str:
     return f"{_WRAPPERS[node.tag]}{{{row}}}" if node.tag in _WRAPPERS else row
 
 
-@lru_cache(maxsize=4096)
-def tex_of(mathml: str) -> str:
-    """One <math> element, with the delimiters that MathJax looks for."""
+def _converted(mathml: str) -> str:
     reader = _Reader()
     reader.feed(mathml)
     math = reader.tree.close()
@@ -131,3 +137,18 @@ def tex_of(mathml: str) -> str:
     lead = "{}" if len(math) and math[0].get("form") == "infix" else ""
     style = r"\displaystyle " if math.get("display") == "block" else ""
     return rf"\({style}{lead}{_tex(math)}\)"
+
+
+@lru_cache(maxsize=4096)
+def _pattern(around_numbers: tuple[str, ...]) -> list[str]:
+    """Pieces of TeX, and between each two the index of the number that goes there."""
+    *leading, last = around_numbers
+    return _converted("".join(f"{piece}{_GAP}{index}{_GAP}" for index, piece in enumerate(leading)) + last).split(_GAP)
+
+
+def tex_of(mathml: str) -> str:
+    """One <math> element, with the delimiters that MathJax looks for. Variants differ only in their numbers."""
+    pieces = _NUMBER.split(mathml)
+    tex, numbers = _pattern(tuple(pieces[::2])).copy(), pieces[1::2]
+    tex[1::2] = [_number(numbers[int(index)]) for index in tex[1::2]]
+    return "".join(tex)

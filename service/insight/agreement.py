@@ -64,7 +64,8 @@ def agreements(gists: Iterable[str], examples: Sequence[AnyProblem]) -> Iterator
         if answers.total() < answered * _LEAST_SHARE:
             continue
         [(answer, students)] = answers.most_common(1)
-        if asked_by[name].parts[name].entry == "number" and (keys := asked_by[name].numeric_keys().get(name)):
+        problem = asked_by[name]
+        if problem.parts[name].entry == "number" and (keys := problem.numeric_keys(mistakes=False).get(name)):
             answer, students = _largest_cluster(answers, float(keys[0].tolerance))
         # A good wrong option is meant to be popular, so it must also beat the key.
         if int(options) and students <= with_key:

@@ -29,11 +29,18 @@ class PrintRun:
     def __init__(self, db: Db, actor: Member, assignment: Assignment, selection: Selection) -> None:
         require(actor, "assistant")
         self._db, self._assignment, self._spares = db, assignment, selection.spares
-        whose = [in_care_of(actor), *([Member.section == selection.section] if selection.section else [])]
-        papers = class_papers(db, assignment, *whose) if selection.students else []
-        papers.sort(key=lambda paper: (paper.member.section or "", paper.member.name.casefold()))
-        self.batches = max(-(-len(papers) // BATCH), 1)
-        self._papers = papers[(selection.batch - 1) * BATCH :][:BATCH]
+        whose = [
+            in_care_of(actor),
+            ~Member.dropped,
+            *([Member.section == selection.section] if selection.section else []),
+        ]
+        listed = select(Member.section, Member.name, Member.id).where(*whose)
+        students = db.connection().execute(listed).all() if selection.students else []
+        in_order = sorted((section or "", name.casefold(), member_id) for section, name, member_id in students)
+        self.batches = max(-(-len(in_order) // BATCH), 1)
+        batch = [member_id for _section, _name, member_id in in_order[(selection.batch - 1) * BATCH :][:BATCH]]
+        papers = {paper.member.id: paper for paper in class_papers(db, assignment, Member.id.in_(batch))}
+        self._papers = [papers[member_id] for member_id in batch if member_id in papers]
         self.heading = Heading(
             assignment.title, assignment.instructions, assignment.time_limit_minutes, actor.course.title
         )
@@ -121,17 +128,13 @@ def withdraw(db: Db, actor: Member, assignment: Assignment) -> int:
     """Discard the sheets that exist only on paper, so that an edited set is printed afresh, under new codes."""
     require(actor, "instructor")
     require_unlocked(actor.course)
-    sittings = lock_sittings(db, Sitting.assignment_id == assignment.id)
-    drafted = set(
-        db.scalars(
-            select(Sitting.id).filter_by(assignment_id=assignment.id).join(Variant).where(Variant.draft_version > 0)
-        )
-    )
-    untouched = {each.id for each in sittings if each.score is None and not each.started_at} - drafted
+    drafted = select(Variant.id).where(Variant.sitting_id == Sitting.id, Variant.draft_version > 0).correlate(Sitting)
+    untouched = (Sitting.assignment_id == assignment.id, Sitting.score.is_(None), Sitting.started_at.is_(None))
+    locked = {sitting.id for sitting in lock_sittings(db, *untouched, ~drafted.exists())}
     unseen = [
         paper.sitting.id
-        for paper in class_papers(db, assignment, in_care_of(actor))
-        if paper.sitting and paper.sitting.id in untouched and not (assignment.published and paper.readable(db.now))
+        for paper in class_papers(db, assignment, in_care_of(actor), *untouched)
+        if paper.sitting and paper.sitting.id in locked and not (assignment.published and paper.readable(db.now))
     ]
     db.execute(delete(Sitting).where(Sitting.id.in_(unseen)))
     spares = db.scalars(delete(Spare).filter_by(assignment_id=assignment.id).returning(Spare.id)).all()

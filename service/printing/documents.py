@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from importlib.resources import files
 
@@ -27,7 +27,7 @@ class Heading:
     course: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Box:
     """Where one part is answered."""
 
@@ -66,20 +66,27 @@ def _template(language: Language) -> Template:
     def translate(message: str, **values: object) -> str:
         return catalogue(language).gettext(message) % values
 
-    environment.globals.update(_=translate, language=language, style=_style(), script=_script())
+    environment.globals.update(
+        _=translate, language=language, style=_style(), script=_script(), remembering=lru_cache(256)
+    )
     environment.filters.update(markdown=markdown, local=lambda text: text.render(language))
     return environment.get_template("document.html")
 
 
-def _boxes(problem: AnyProblem, language: Language) -> Iterator[Box]:
+@lru_cache(maxsize=2048)
+def _box(part: Part, hint: Text | None, rows: int, columns: int, language: Language) -> Box:
     def html(text: Text | None) -> Markup:
         return markdown(text.render(language), inline=True) if text else Markup()
 
+    options = {choice.id: html(choice.label) for choice in part.choices}
+    return Box(part, html(part.group), html(part.label), html(hint), options, rows, columns)
+
+
+def _boxes(problem: AnyProblem, language: Language) -> Iterator[Box]:
     keys = problem.key()
     for name, part in problem.parts.items():
-        options = {choice.id: html(choice.label) for choice in part.choices}
-        rows, columns = keys[name].count(";") + 1 if part.entry == "vector" else 1, columns_of(part, keys[name])
-        yield Box(part, html(part.group), html(part.label), html(guidance(problem, part)), options, rows, columns)
+        rows = keys[name].count(";") + 1 if part.entry == "vector" else 1
+        yield _box(part, guidance(problem, part), rows, columns_of(part, keys[name]), language)
 
 
 def _right_options(problem: AnyProblem, part: Part, key: str) -> list[str]:
@@ -97,7 +104,7 @@ def render(document: Document, heading: Heading, sheets: Iterable[Sheet], langua
         """Variants of one question mostly ask alike."""
         asked = tuple(problem.parts.values())
         if asked not in known:
-            known[asked] = list(_boxes(problem, language))
+            known[asked] = tuple(_boxes(problem, language))
         return known[asked]
 
     return _template(language).generate(

@@ -12,5 +12,5 @@ def guidance(problem: AnyProblem, part: Part) -> Text | None:
     """A part's help, unless all that it explains is how to type here."""
     if part.entry == "vector":
         # Where there is no key to match, the help says what each number stands for.
-        return None if part.id in problem.numeric_keys() else part.help
+        return None if part.id in problem.numeric_keys(mistakes=False) else part.help
     return part.help if part.choices or (part.entry == "number" and problem.topic != "own") else None
