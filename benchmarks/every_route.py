@@ -1,57 +1,181 @@
-"""Every page and API call that reads a course, with 400 and 4,000 students: the slowest, and how each grows."""
+"""Every route and method, with 400 and 4,000 students: its time, its growth, and how long it holds up other writers.
 
+The calls are those of tests/guards/routes.py. The course has twelve sets, and the whole class is sitting its exam.
+Arguments narrow the run to the calls that contain one of them: `python -m benchmarks.every_route gradebook`.
+"""
+
+import fcntl
 import gc
-from collections.abc import Callable
-from functools import partial
+import logging
+import sqlite3
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+from unittest.mock import patch
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
-from benchmarks.population import populate
-from benchmarks.sites import Campus, campus, signed_in
-from benchmarks.timing import ms, report, side_by_side
-from service.attempts.models import Variant
+from benchmarks.population import add_class, add_sets
+from benchmarks.sites import campus
+from benchmarks.timing import ms, report
+from service.assignments.models import Assignment
+from service.attempts.models import Sitting
+from service.courses.models import Member
+from service.db import sqlite_file
+from service.site import Site
+from tests.guards.callers import Callers, Row, let_in
+from tests.guards.furnished import furnish
+from tests.guards.routes import ROWS, SIGNED_IN, callers_of
 
 SIZES = (400, 4000)
-_SHOWN = 25
+_EMPTY_PAGE = Row("GET /account/password", SIGNED_IN)
+_QUICK_SECONDS, _TRIES = 0.1, 3
+_SHOWN = 20
 
 
-def reads(place: Campus, students: int) -> dict[str, Callable[[], object]]:
-    """Each GET route whose ids a course supplies, as the first of instructor and student who is let in."""
-    app, site = place.school.app, place.school.site
-    course = populate(site, students, distinct=400)
+class Call(NamedTuple):
+    request: str
+    route: str
+    who: str | None
+    """Nobody, for a call that is signed."""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    """Of CPU time."""
+    locked: float
+    """The longest that it held SQLite's write lock at a stretch, by the wall clock."""
+
+
+@contextmanager
+def undone(site: Site) -> Iterator[None]:
+    """A reader keeps whatever is committed meanwhile in the write-ahead log, which is then thrown away."""
+    path = sqlite_file(site.settings)
+    # Closing the last connection moves the log into the database, unless that connection is read-only.
+    site.engine.dispose()
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as reader:
+        reader.execute("BEGIN").execute("SELECT count(*) FROM users").fetchall()
+        yield
+        site.engine.dispose()
+    for suffix in ("-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink()
+
+
+@contextmanager
+def lock_spans() -> Iterator[list[float]]:
+    spans: list[float] = []
+    taken: dict[object, float] = {}
+    flock = fcntl.flock
+
+    def watched(file: int, operation: int) -> None:
+        flock(file, operation)
+        if operation == fcntl.LOCK_EX:
+            taken[file] = time.perf_counter()
+        elif file in taken:
+            spans.append(time.perf_counter() - taken.pop(file))
+
+    with patch("fcntl.flock", watched):
+        yield spans
+
+
+def prepare(callers: Callers, row: Row) -> None:
+    if row.path.rstrip("?").endswith(("lock", "/end-of-term")):
+        # A course cannot be locked during an exam.
+        with callers.course.site.transaction() as db:
+            db.execute(update(Sitting).where(Sitting.deadline.is_not(None)).values(finished_at=db.now))
+    if row.first:
+        row.first(callers.course)
+    # The connection is opened outside the timing.
+    callers.call(_EMPTY_PAGE, "student")
+
+
+def cost_once(callers: Callers, row: Row, who: str | None) -> Cost:
+    with undone(callers.course.site):
+        prepare(callers, row)
+        with lock_spans() as spans:
+            began = time.process_time()
+            response = callers.call(row, who)
+            seconds = time.process_time() - began
+    assert let_in(response), f"{row} was refused, and so not timed: {response.text[-500:]}"
+    return Cost(seconds, max(spans, default=0))
+
+
+def cost(callers: Callers, row: Row, who: str | None) -> Cost:
+    """A quick call is repeated, since noise is a larger part of it."""
+    tries = [cost_once(callers, row, who)]
+    while len(tries) < _TRIES and tries[0].seconds < _QUICK_SECONDS:
+        tries.append(cost_once(callers, row, who))
+    return Cost(*map(min, zip(*tries, strict=True)))
+
+
+def costs(callers: Callers, rows: Sequence[Row]) -> dict[Call, Cost]:
+    return {
+        Call(row.request, callers.route_of(row), who): cost(callers, row, who)
+        for row in rows
+        for who in callers_of(row)
+    }
+
+
+def with_whole_roster(callers: Callers, rows: Sequence[Row]) -> list[Row]:
+    """The roster lists the whole class, and moves every tenth student to another section."""
+    course = callers.course
+    with course.site.transaction() as db:
+        listed = db.scalars(select(Member).where(Member.section.startswith("Section"))).all()
+    lines = (f"{each.name},{each.email},{each.student_id},{each.section if each.id % 10 else 'New'}" for each in listed)
+    file = "\n".join(("Name,Email,Student ID,Section", "Ada,ada@example.edu,1,New", *lines)).encode()
+    callers.things["roster"] = course.teach("POST", f"{course.course}/roster/preview", data=file)["roster"]
+    return [replace(row, body=file) if "/roster" in row.path and isinstance(row.body, bytes) else row for row in rows]
+
+
+def growing(callers: Callers) -> Iterator[int]:
+    """Brings the class to each size in turn."""
+    site, school = callers.course.site, callers.course.school
     with site.transaction() as db:
-        variant = db.scalars(select(Variant).filter_by(member_id=course.student_ids[0])).first()
-        ids = {"course_id": course.course_id, "set_id": variant.sitting.assignment_id, "member_id": variant.member_id}
-        ids |= {"variant_id": variant.id, "question_id": variant.question_id}
-    readers = [
-        partial(signed_in(app, user).get, headers={"Authorization": f"Bearer {token}"}, buffered=True)
-        for user, token in (
-            (course.instructor_user_id, course.instructor_token),
-            (course.student_user_id, course.student_token),
-        )
-    ]
-    found, routes = {}, app.url_map.bind("localhost")
-    for rule in app.url_map.iter_rules():
-        if "GET" in rule.methods and rule.arguments <= ids.keys():
-            path = routes.build(rule.endpoint, {name: ids[name] for name in rule.arguments})
-            if read := next((read for read in readers if read(path).status_code == 200), None):
-                found[rule.rule.replace("<id:", "<")] = partial(read, path)
-    return found
+        weeks = add_sets(db, db.get_one(Member, school.instructor.member_id), 8)
+    set_ids = [callers.things["set"], callers.things["exam"], *(each.id for each in weeks)]
+    for before, students in zip((0, *SIZES), SIZES, strict=False):
+        with site.transaction() as db:
+            add_class(db, [db.get_one(Assignment, each) for each in set_ids], students - before, distinct=400)
+        gc.freeze()
+        yield students
+
+
+def show(title: str, times: dict[Call, tuple[float, float]], empty: float) -> None:
+    """The slowest in the larger class. Of a page and its call in the API, only the slower is listed."""
+    rows: dict[str, tuple[str, ...]] = {}
+    for call, (usual, tenfold) in sorted(times.items(), key=lambda each: -each[1][1]):
+        figures = ms(usual), f"{usual / empty:.0f}×", ms(tenfold), f"{tenfold / usual:.1f}×"
+        request = call.request.partition("?")[0]
+        rows.setdefault(request.replace("/api/v1", ""), (request, *figures))
+    if rows:
+        middle = median(tenfold for _usual, tenfold in times.values()) / empty
+        title = f"{title}: {len(times)} calls, whose median at 4,000 is {middle:.1f} empty pages"
+        report(title, ("Call", "At 400", "Empty pages", "At 4,000", "Growth"), [*rows.values()][:_SHOWN])
 
 
 def main() -> None:
-    times = {}
-    for students in SIZES:
-        with campus("sqlite") as place:
-            jobs = reads(place, students)
-            gc.freeze()
-            times[students] = side_by_side(jobs, rounds=1)
-    usual, tenfold = (times[size] for size in SIZES)
-    rows = [
-        (route, ms(usual[route]), f"{usual[route] / usual['/']:.0f}×", ms(seconds), f"{seconds / usual[route]:.1f}×")
-        for route, seconds in sorted(tenfold.items(), key=lambda each: -each[1])[:_SHOWN]
-    ]
-    report(f"The slowest of {len(tenfold)} reads", ("Route", "At 400", "Empty pages", "At 4,000", "Growth"), rows)
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    wanted = sys.argv[1:]
+    rows = [row for row in ROWS if not wanted or any(part in row.request for part in wanted)]
+    with campus("sqlite") as place, furnish(place.school.app) as callers:
+        # Templates and libraries are loaded here, while the course is small.
+        costs(callers, rows)
+        usual, tenfold = [costs(callers, with_whole_roster(callers, rows)) for _students in growing(callers)]
+        empty = cost(callers, _EMPTY_PAGE, "student").seconds
+        untimed = callers.every_route() - {call.route for call in tenfold}
+    times = {call: (usual[call].seconds, each.seconds) for call, each in tenfold.items()}
+    locks = {call: (usual[call].locked, each.locked) for call, each in tenfold.items() if usual[call].locked}
+    print(f"{len({call.route for call in tenfold})} routes were timed. An empty page takes {ms(empty)}.")
+    show("CPU time", times, empty)
+    show("CPU time for a student", {call: pair for call, pair in times.items() if call.who == "student"}, empty)
+    show("Holding the write lock", locks, empty)
+    if untimed and not wanted:
+        sys.exit(f"Not timed: {', '.join(sorted(untimed))}")
 
 
 if __name__ == "__main__":

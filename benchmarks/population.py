@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import cycle
 from typing import NamedTuple
 
 from sqlalchemy import insert, select, update
@@ -15,6 +16,7 @@ from service.accounts.tokens import issue_token
 from service.assignments.actions import create_set
 from service.assignments.models import Assignment, Question
 from service.assignments.schemas import QuestionIn, SetIn
+from service.attempts.grading import fingerprint, question_identity
 from service.attempts.models import Sitting, Submission, Variant
 from service.attempts.scoring import set_scores, tallies
 from service.courses.actions import create_course
@@ -23,6 +25,7 @@ from service.courses.schemas import CourseIn
 from service.db import Base, Json
 from service.insight.digests import Attempt, digest
 from service.insight.models import Digest
+from service.review.models import WrittenAnswer
 from service.site import Db, Site
 
 KINDS = ("lstm-forward", "gru-forward", "lstm-backward", "concept-check", "number")
@@ -48,6 +51,8 @@ class _Worked(NamedTuple):
     variant: Json
     submissions: list[Json]
     digest: Json
+    written: list[list[Json]]
+    """For each submission, its rows in the marking queue."""
 
 
 def honest_sheet(problem: AnyProblem, rng: random.Random) -> dict[str, str]:
@@ -66,6 +71,8 @@ def honest_sheet(problem: AnyProblem, rng: random.Random) -> dict[str, str]:
         for name in list(keys)[rng.randrange(len(keys)) :]:
             sheet[name] = ", ".join(f"{float(key.value) * rng.uniform(0.6, 1.4):.4f}" for key in keys[name])
         return sheet
+    if written := [name for name, part in problem.parts.items() if part.rubric]:
+        return {name: " ".join(rng.sample(words := sheet[name].split(), len(words) // 2 + 1)) for name in written}
     return dict(rng.choice(problem.samples().wrong))
 
 
@@ -80,7 +87,19 @@ def _work(problem: AnyProblem, rng: random.Random) -> _Worked:
         submissions.append({name: value for name, value in vars(marked).items() if name[0] != "_"})
     attempts = [Attempt(each["answers"], each["marks"]) for each in submissions]
     variant = {**problem.to_json(), "draft": sheets[-1], "draft_version": len(sheets)}
-    return _Worked(variant, submissions, digest(problem, attempts) | {"version": len(sheets)})
+    written = [
+        [
+            {
+                "part": part,
+                "question": question_identity(problem, part),
+                "fingerprint": fingerprint(problem, part, text),
+            }
+            for part, text in answers.items()
+            if problem.parts[part].rubric
+        ]
+        for answers in sheets
+    ]
+    return _Worked(variant, submissions, digest(problem, attempts) | {"version": len(sheets)}, written)
 
 
 def _pool(question: Question, size: int, rng: random.Random) -> list[_Worked]:
@@ -94,61 +113,86 @@ def _insert(db: Db, table: type[Base], rows: Sequence[Json]) -> None:
         db.connection().execute(insert(table), rows)
 
 
+def _submit(db: Db, question: Question, works: Mapping[int, _Worked]) -> None:
+    sent = {"submitted_at": db.now - timedelta(hours=1)}
+    tries = [{"variant_id": id_, **sent, **each} for id_, work in works.items() for each in work.submissions]
+    _insert(db, Submission, tries)
+    _insert(db, Digest, [{"variant_id": id_, **work.digest} for id_, work in works.items()])
+    stored = select(Submission.id, Submission.variant_id, Submission.attempt).join(Submission.variant)
+    queued = [
+        {"submission_id": id_, "course_id": question.assignment.course_id, **row}
+        for id_, variant, attempt in db.execute(stored.filter_by(question_id=question.id))
+        if variant in works
+        for row in works[variant].written[attempt - 1]
+    ]
+    _insert(db, WrittenAnswer, queued)
+
+
 def _fill(db: Db, assignment: Assignment, ability: Mapping[int, float], pools: Sequence[list[_Worked]]) -> None:
+    """An exam has just been started: its answers are saved, and not yet submitted."""
     rng = random.Random(assignment.id)
     present = [member for place, member in enumerate(ability) if not place or rng.random() > _ABSENT]
-    _insert(db, Sitting, [{"assignment_id": assignment.id, "member_id": member} for member in present])
+    sitting: Json = {"assignment_id": assignment.id}
+    if assignment.is_exam:
+        sitting |= {"started_at": db.now, "deadline": db.now + timedelta(minutes=assignment.time_limit_minutes)}
+    _insert(db, Sitting, [sitting | {"member_id": member} for member in present])
     sittings = dict(db.execute(select(Sitting.member_id, Sitting.id).filter_by(assignment_id=assignment.id)).all())
     for question, pool in zip(assignment.questions, pools, strict=True):
         ranked = sorted(present, key=lambda member: ability[member] + rng.gauss(0, 1))
         dealt = {member: pool[place * len(pool) // len(ranked)] for place, member in enumerate(ranked)}
         owners = ({"member_id": each, "sitting_id": sittings[each], "question_id": question.id} for each in present)
         _insert(db, Variant, [owner | dealt[owner["member_id"]].variant for owner in owners])
-        issued = db.execute(select(Variant.id, Variant.member_id).filter_by(question_id=question.id))
-        works = {variant: dealt[member] for variant, member in issued}
-        sent = {"submitted_at": db.now - timedelta(hours=1)}
-        tries = [{"variant_id": id_, **sent, **each} for id_, work in works.items() for each in work.submissions]
-        _insert(db, Submission, tries)
-        _insert(db, Digest, [{"variant_id": id_, **work.digest} for id_, work in works.items()])
-    scores = set_scores(assignment, tallies(db, Question.assignment_id == assignment.id))
-    rows = [{"id": id_, "score": score, "provisional": open_} for id_, (score, open_) in scores.items()]
-    db.execute(update(Sitting), rows)
+        if not assignment.is_exam:
+            issued = db.execute(select(Variant.id, Variant.member_id).filter_by(question_id=question.id))
+            _submit(db, question, {variant: dealt[member] for variant, member in issued if member in dealt})
+    if scores := set_scores(assignment, tallies(db, Question.assignment_id == assignment.id)):
+        rows = [{"id": id_, "score": score, "provisional": open_} for id_, (score, open_) in scores.items()]
+        db.execute(update(Sitting), rows)
+
+
+def add_class(db: Db, sets: Sequence[Assignment], students: int, distinct: int) -> list[int]:
+    """More students in the sets' course, with their work on those sets. Returns the ids of their places."""
+    rng, course_id = random.Random(students), sets[0].course_id
+    enrolled = select(Member.id).filter_by(course_id=course_id, role="student").order_by("id")
+    before = len(db.scalars(enrolled).all())
+    places = [
+        {
+            "course_id": course_id,
+            "name": f"{rng.choice(('Student', '学生'))} {rng.getrandbits(24):06x}",
+            "email": f"s{number}@example.edu",
+            "student_id": f"{number:08}",
+            "section": f"Section {number // _SECTION_SIZE + 1:02}",
+        }
+        for number in range(before, before + students)
+    ]
+    _insert(db, Member, places)
+    ability = {member: rng.gauss(0, 1) for member in db.scalars(enrolled.offset(before))}
+    asked = {str((each.kind, each.options)): each for assignment in sets for each in assignment.questions}
+    pools = {name: _pool(question, distinct, rng) for name, question in asked.items()}
+    for assignment in sets:
+        _fill(db, assignment, ability, [pools[str((each.kind, each.options))] for each in assignment.questions])
+    return list(ability)
+
+
+def add_sets(db: Db, actor: Member, count: int, kinds: Sequence[str] = KINDS) -> list[Assignment]:
+    """Each has one problem of each kind."""
+    questions = [QuestionIn(kind=kind, points=points) for kind, points in zip(kinds, cycle((10, 5, 2)))]
+    weeks = range(1, count + 1)
+    return [create_set(db, actor, SetIn(title=f"Week {week}", questions=questions, published=True)) for week in weeks]
 
 
 def populate(
     site: Site, students: int, sets: int = 10, kinds: Sequence[str] = KINDS, distinct: int | None = None
 ) -> Population:
-    """Every set has one problem of each kind. Each kind has `distinct` marked variants: by default, one a student."""
-    rng = random.Random(students)
+    """A new course. Each kind has `distinct` marked variants: by default, one a student."""
     with site.transaction() as db:
-        tag = rng.getrandbits(32) + len(db.scalars(select(User.id)).all())
+        tag = len(db.scalars(select(User.id)).all())
         teacher = User(name="Instructor", email=f"instructor{tag}@example.edu", rank="instructor", created_at=db.now)
         learner = User(name="Student", email=f"student{tag}@example.edu", rank="user", created_at=db.now)
         tokens = issue_token(db, teacher, "api"), issue_token(db, learner, "api")
         actor = create_course(db, teacher, CourseIn(title="Recurrent networks"))
         db.flush()
-        places = [
-            {
-                "course_id": actor.course_id,
-                "user_id": None if number else learner.id,
-                "name": f"{rng.choice(('Student', '学生'))} {rng.getrandbits(24):06x}",
-                "email": f"s{number}@example.edu",
-                "student_id": f"{number:08}",
-                "section": f"Section {number // _SECTION_SIZE + 1:02}",
-            }
-            for number in range(students)
-        ]
-        _insert(db, Member, places)
-        members = list(
-            db.scalars(select(Member.id).filter_by(course_id=actor.course_id, role="student").order_by("id"))
-        )
-        ability = {member: rng.gauss(0, 1) for member in members}
-        questions = [QuestionIn(kind=kind, points=rng.choice((2, 5, 10))) for kind in kinds]
-        made = [
-            create_set(db, actor, SetIn(title=f"Week {week}", questions=questions, published=True))
-            for week in range(1, sets + 1)
-        ]
-        pools = [_pool(question, distinct or students, rng) for question in made[0].questions]
-        for assignment in made:
-            _fill(db, assignment, ability, pools)
+        made = add_sets(db, actor, sets, kinds)
+        members = add_class(db, made, students, distinct or students)
+        db.get_one(Member, members[0]).user_id = learner.id
         return Population(actor.course_id, [each.id for each in made], members, *tokens, teacher.id, learner.id)

@@ -11,6 +11,8 @@ from sqlalchemy import event
 from tests.guards.records import TABLES, Records, written_by
 from tests.school import Browser
 
+_CHOICE = re.compile(r"<any\((?P<words>.*?)\):(?P<name>\w+)>")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -62,6 +64,14 @@ def let_in(response):
     return response.status_code < 400 and not sent_to_sign_in(response)
 
 
+def _spelled_out(rule):
+    if not (choice := _CHOICE.search(rule)):
+        return [rule]
+    return [
+        path for word in re.findall(r"[\w-]+", choice["words"]) for path in _spelled_out(rule.replace(choice[0], word))
+    ]
+
+
 class Callers:
     def __init__(self, course):
         self.course, self.app, self.things = course, course.app, course.things
@@ -104,6 +114,20 @@ class Callers:
     def credentials(self, row, who):
         return self.tokens.get(who, {}) if row.is_api else self.sessions[who]
 
+    def route_of(self, row):
+        path = urlsplit(row.path.format(**self.things)).path
+        rule, values = self.app.url_map.bind("localhost").match(path, row.method, return_rule=True)
+        return f"{row.method} {_CHOICE.sub(lambda choice: values[choice['name']], rule.rule)}"
+
+    def every_route(self):
+        """Each method of each rule, and each word that the rule offers a choice of."""
+        return {
+            f"{method} {path}"
+            for rule in self.app.url_map.iter_rules()
+            for path in _spelled_out(rule.rule)
+            for method in rule.methods - {"HEAD", "OPTIONS"}
+        }
+
     def secret_for(self, webhook_path):
         return self.course.webhook_secret if "/courses/" in webhook_path else self.course.site.secret("webhook")
 
@@ -116,7 +140,9 @@ class Callers:
         return self.client.open(path, method=row.method, headers=headers | accept, buffered=True, **options)
 
     def call(self, row, who, headers=None, **instead):
-        """`instead` replaces things."""
+        """`instead` replaces things. With nobody to make it, the call is made with its key."""
+        if who is None and headers is None:
+            return row.key(self, row)
         things = self.things | instead
         headers = self.credentials(row, who) if headers is None else headers
         return self.send(row, headers, row.path.format(**things), fill(row.body, things))

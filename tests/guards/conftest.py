@@ -1,33 +1,20 @@
-from random import Random
-from unittest.mock import patch
-
 import pytest
 
-from tests.browser.fixtures import served
-from tests.conftest import FakeClock
 from tests.databases import empty
-from tests.receiver import receiving, with_loopback
+from tests.receiver import with_loopback
 
 
 @pytest.fixture(scope="package")
 def furnished(running_app):
     """Made once for each database."""
-    from tests.guards.callers import Callers
-    from tests.guards.furnished import Furnished
-    from tests.service.lti.platform import Platform
+    from tests.guards.furnished import furnish
 
     site = running_app.extensions["gatework"]
-    original, site.clock = site.settings, FakeClock()
-    site.settings = with_loopback(original)
+    original = site.settings
     empty(site.engine)
-    lms = Platform(site.clock, lambda _url: running_app.test_client().get("/lti/keys").json)
-    with served(lms) as lms.url:
-        # The same variants in every run.
-        with receiving() as receiver, patch("secrets.randbits", Random(0).getrandbits):
-            callers = Callers(Furnished(running_app, lms, receiver))
+    with furnish(running_app) as callers, callers:
         site.settings = original
-        with callers:
-            yield callers
+        yield callers
 
 
 @pytest.fixture

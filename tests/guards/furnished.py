@@ -1,15 +1,24 @@
 """One course with something of everything in it. Every text that a person can choose is a planted one."""
 
+from contextlib import contextmanager
 from functools import partial
+from random import Random
+from unittest.mock import patch
 
 from werkzeug import Response
 
 import problems
+from service import outbound
 from service.accounts.models import User
 from service.courses.models import Course, Member
+from tests.browser.fixtures import served
+from tests.conftest import FakeClock
+from tests.guards.callers import Callers
 from tests.guards.planted import planted, planted_markdown
+from tests.receiver import receiving, with_loopback
 from tests.school import School
 from tests.service.lti.campus import Campus
+from tests.service.lti.platform import Platform
 from tests.written import POINTS, QUESTION, UNFAMILIAR
 
 ROSTER = 'Name,Email,Student ID,Section\n"{0}",new@example.edu,"{0}","{0}"\n'.format(
@@ -164,7 +173,8 @@ class Furnished:
         campus.course.title = planted("lms_course")
         campus.course.people["teacher"]["name"] = planted("lms_teacher")
         self.link = campus.connect().pick(self.things["set"])
-        campus.student("learner", self.link, name=planted("lms_student")).submit()
+        campus.student("learner", self.link, name=planted("lms_student"), email=self.people["classmate"].email).submit()
+        self.things["learner"] = campus.members()["learner"].id
         unused = campus.lms.registration() | {"name": planted("platform"), "client_id": planted("client")}
         self.things["unused_platform"] = administer("POST", "/lti/platforms", unused)["id"]
         invitation = {"name": planted("platform"), "origins": [campus.lms.url]}
@@ -186,3 +196,27 @@ class Furnished:
             "roster": preview["roster"],
             "newcomer": self.school.person("新同学").email,
         }
+
+
+def _calling_only(*origins):
+    """Whatever address a test types, the service looks up and calls no server but the test's own."""
+    call = outbound.call
+
+    def checked(settings, method, url, **options):
+        assert url.startswith(tuple(f"{origin}/" for origin in origins)), f"the service tried to call {url}"
+        return call(settings, method, url, **options)
+
+    return patch.object(outbound, "call", checked)
+
+
+@contextmanager
+def furnish(app):
+    """The callers of a new furnished course. Its LMS and its receiver answer until the block ends."""
+    site = app.extensions["gatework"]
+    site.settings, site.clock = with_loopback(site.settings), FakeClock()
+    lms = Platform(site.clock, lambda _url: app.test_client().get("/lti/keys").json)
+    with served(lms) as lms.url, receiving() as receiver, _calling_only(lms.url, receiver.url):
+        # The same variants in every run.
+        with patch("secrets.randbits", Random(0).getrandbits):
+            course = Furnished(app, lms, receiver)
+        yield Callers(course)

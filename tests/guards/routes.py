@@ -33,9 +33,21 @@ def form(path, allowed, body=None, **options):
     return Row(f"GET {path}", allowed, **options), Row(f"POST {path}", allowed, body, **options)
 
 
+def each(make, request, words, *details, **options):
+    """The rows for each of the words that may stand in place of `*`."""
+    made = (make(request.replace("*", word), *details, **options) for word in words.split())
+    return [row for rows in made for row in ([rows] if isinstance(rows, Row) else rows)]
+
+
 def start_exams(course):
     for name in MEMBERS:
         course.people[name].api("POST", f"/sets/{course.things['exam']}/start")
+
+
+def hand_in_exams(course):
+    start_exams(course)
+    for name in MEMBERS:
+        course.people[name].api("POST", f"/sets/{course.things['exam']}/hand-in", {"versions": {}})
 
 
 def lock(course):
@@ -78,6 +90,7 @@ LMS_URLS = {"authorization_url": "{lms}/auth", "token_url": "{lms}/token", "keys
 PLATFORM = {**INVITATION, **LMS_URLS, "issuer": "{lms}", "client_id": TEXT, "deployments": "1"}
 LOGIN = "iss={lms}&client_id={client}&login_hint=learner&target_link_uri=http://localhost/lti/launch"
 REGISTER = "openid_configuration={lms}/configuration&registration_token=once"
+GRADEBOOKS, POOLS = "canvas moodle moodle-id", "moodle canvas canvas-versions"
 POINTS = ["range", "share"]
 EARNED = dict.fromkeys(POINTS, True)
 SIGNED = {"key": signed, "refusals": (401,), "script": True}
@@ -90,7 +103,7 @@ SITE = [
     Row("GET /openapi.json", ANYONE),
     Row("GET /static/site.css", ANYONE),
     Row("GET /bootstrap/static/css/bootstrap.min.css", ANYONE),
-    Row("GET /language/zh?next=/", ANYONE),
+    *each(Row, "GET /language/*?next=/", "en zh", ANYONE),
 ]
 
 ACCOUNTS = [
@@ -155,7 +168,7 @@ PEOPLE = [
     *form("/courses/{course}/people/{member}", INSTRUCTOR, PERSON),
     api("GET /courses/{course}/people/{member}", THEIR_STAFF),
     api("PUT /courses/{course}/people/{member}", INSTRUCTOR, PERSON),
-    *both("POST /courses/{course}/people/{member}/drop", INSTRUCTOR),
+    *each(both, "POST /courses/{course}/people/{member}/*", "drop restore", INSTRUCTOR),
     *both("POST /courses/{course}/people/{member}/invitation", INSTRUCTOR),
     Row("GET /courses/{course}/people/{member}/erase", INSTRUCTOR),
     *both("POST /courses/{course}/people/{member}/erase", INSTRUCTOR, {"name": planted("student")}),
@@ -195,8 +208,8 @@ SETS = [
     *both("POST /sets/{draft}/publish", INSTRUCTOR),
     *both("POST /sets/{set}/unpublish", INSTRUCTOR),
     *both("POST /sets/{set}/copy", INSTRUCTOR),
-    Row("POST /sets/{exam}/delete", INSTRUCTOR),
-    api("DELETE /sets/{exam}", INSTRUCTOR),
+    Row("POST /sets/{draft}/delete", INSTRUCTOR),
+    api("DELETE /sets/{draft}", INSTRUCTOR),
     Row("POST /sets/{exam}/trial", STAFF, first=start_exams),
     api("DELETE /sets/{exam}/trial", STAFF, first=start_exams),
 ]
@@ -206,8 +219,8 @@ QUESTIONS = [
     Row("POST /courses/{course}/preview/number", STAFF, OPTIONS | {"seed": 1, "answers.answer": TEXT}),
     api("POST /courses/{course}/preview", STAFF, NUMBER | {"seed": 1, "answers": {"answer": TEXT}}),
     Row("GET /sets/{exam}/questions", INSTRUCTOR),
-    *both("POST /sets/{exam}/questions", INSTRUCTOR, {"kind": "number", "points": 5}),
-    *form("/sets/{exam}/questions/new/number", INSTRUCTOR, OPTIONS),
+    *both("POST /sets/{set}/questions", INSTRUCTOR, {"kind": "number", "points": 5}),
+    *form("/sets/{set}/questions/new/number", INSTRUCTOR, OPTIONS),
     Row("GET /sets/{exam}/questions/new/own-concept", INSTRUCTOR),
     Row("GET /sets/{exam}/questions/new/lstm-backward", INSTRUCTOR),
     Row("GET /sets/{exam}/questions/new/concept-check", INSTRUCTOR),
@@ -246,7 +259,7 @@ ANSWERING = [
     Row("GET /sets/{exam}/paper?", MEMBERS, first=start_exams),
     *both("POST /sets/{exam}/start", MEMBERS),
     Row("GET /sets/{exam}/clock", MEMBERS, first=start_exams, script=True),
-    Row("GET /sets/{exam}/receipt", MEMBERS, first=start_exams, script=True),
+    Row("GET /sets/{exam}/receipt", MEMBERS, first=hand_in_exams),
     *both("POST /sets/{exam}/hand-in", MEMBERS, {"versions": {}}, first=start_exams, script=True),
     *both("GET /problems/{problem}", STUDENT),
     *both("GET /problems/{practice}", STUDENT),
@@ -294,9 +307,8 @@ RESULTS = [
     *both("GET /courses/{course}/gradebook?search=z&section=&sort=total&page=1", STAFF),
     *both("GET /courses/{course}/gradebook.csv", STAFF),
     *both("GET /courses/{course}/gradebook.xlsx", STAFF),
-    *both("GET /courses/{course}/gradebook/canvas?set_id={set}", STAFF),
-    *both("GET /courses/{course}/gradebook/canvas.csv?provisional=include&unidentified=omit", STAFF),
-    *both("GET /courses/{course}/gradebook/moodle-id.csv?provisional=include&unidentified=omit", STAFF),
+    *each(both, "GET /courses/{course}/gradebook/*?set_id={set}", GRADEBOOKS, STAFF),
+    *each(both, "GET /courses/{course}/gradebook/*.csv?provisional=include&unidentified=omit", GRADEBOOKS, STAFF),
     *both("GET /courses/{course}/gradebook/students/{member}", THEIR_STAFF),
     *both("GET /sets/{set}/scores?sort=name", STAFF),
     *both("GET /sets/{set}/scores.csv", STAFF),
@@ -318,9 +330,9 @@ PAPER = [
     Row("POST /sets/{set}/print/withdraw", INSTRUCTOR),
     api("DELETE /sets/{set}/print", INSTRUCTOR),
     *form("/sets/{set}/pools", STAFF, {"count": 1, "seed": 1, "omit": "true", "download": "1"}),
-    *form("/sets/{set}/pools/canvas", STAFF, {"count": 1, "omit": "true", "download": "1"}),
-    api("GET /sets/{set}/pools/moodle?count=1", STAFF),
-    api("GET /sets/{set}/pools/canvas-versions/file?count=1&omit=true", STAFF),
+    *each(form, "/sets/{set}/pools/*", "canvas canvas-versions", STAFF, {"count": 1, "omit": "true", "download": "1"}),
+    *each(api, "GET /sets/{set}/pools/*?count=1", POOLS, STAFF),
+    *each(api, "GET /sets/{set}/pools/*/file?count=1&omit=true", POOLS, STAFF),
 ]
 
 WEBHOOKS = [
@@ -332,8 +344,8 @@ WEBHOOKS = [
     api("DELETE /courses/{course}/webhooks/secret", INSTRUCTOR),
     Row("POST /courses/{course}/webhooks", INSTRUCTOR, {"url": "{lms}"}),
     api("POST /courses/{course}/webhooks/receivers", INSTRUCTOR, {"url": "{lms}"}),
-    *both("POST /courses/{course}/webhooks/receivers/{receiver}/test", INSTRUCTOR),
-    *both("POST /courses/{course}/webhooks/receivers/{receiver}/retry", INSTRUCTOR),
+    *each(both, "POST /courses/{course}/webhooks/receivers/{receiver}/*", "test retry", INSTRUCTOR),
+    *each(Row, "POST /courses/{course}/webhooks/receivers/{receiver}/*", "rotate remove", INSTRUCTOR),
     api("POST /courses/{course}/webhooks/receivers/{receiver}/secret", INSTRUCTOR),
     api("DELETE /courses/{course}/webhooks/receivers/{receiver}", INSTRUCTOR),
 ]
@@ -361,6 +373,9 @@ LTI = [
     api("POST /courses/{course}/lms/code", INSTRUCTOR),
     *both("POST /courses/{course}/lms/sync", INSTRUCTOR),
     *both("POST /courses/{course}/lms/retry", INSTRUCTOR),
+    *both("GET /courses/{course}/lms/doubles", INSTRUCTOR),
+    Row("POST /courses/{course}/lms/doubles", INSTRUCTOR, {"pairs": "{joined} {learner}"}),
+    api("POST /courses/{course}/lms/doubles", INSTRUCTOR, {"pairs": [{"other": "{joined}", "from_lms": "{learner}"}]}),
     Row("POST /courses/{course}/lms/disconnect", INSTRUCTOR),
     api("DELETE /courses/{course}/lms", INSTRUCTOR),
     *both("POST /sets/{exam}/lms/column", INSTRUCTOR),
@@ -377,3 +392,8 @@ def first_allowed(row):
     """The one who sees most."""
     order = ("instructor", "assistant", "student", "administrator", "classmate")
     return next((who for who in order if who in row.allowed), None)
+
+
+def callers_of(row):
+    """Whoever sees most, and a student if one is let in. A call that takes a key in place of an account has None."""
+    return [None] if row.key else sorted({first_allowed(row), "student"} & row.allowed)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -34,11 +33,7 @@ def unauthenticated(response):
 
 
 def test_every_route_has_a_row_and_every_row_a_route(callers):
-    urls = callers.app.url_map
-    routes = {(method, rule.rule) for rule in urls.iter_rules() for method in rule.methods - {"HEAD", "OPTIONS"}}
-    match = urls.bind("localhost").match
-    paths = ((row.method, urlsplit(row.path.format(**callers.things)).path) for row in ROWS)
-    assert {(method, match(path, method, return_rule=True)[0].rule) for method, path in paths} == routes
+    assert set(map(callers.route_of, ROWS)) == callers.every_route()
 
 
 @rows_where(lambda _row: True)
@@ -54,7 +49,7 @@ def test_a_route_lets_in_whom_its_row_names_and_nobody_else(callers, row):
             assert set(changed) <= {"allowances"}, who
         assert not [label for label in labels_in(response) if who not in READERS.get(label, ANYONE)], who
     if row.key:
-        assert let_in(row.key(callers, row))
+        assert let_in(callers.call(row, None))
 
 
 @rows_where(lambda row: row.allowed and "anonymous" not in row.allowed)
@@ -70,12 +65,12 @@ def test_a_page_writes_nothing_without_the_sessions_own_csrf_token(callers, row)
     who = first_allowed(row)
     for token in ("", callers.sessions["outsider"]["X-CSRFToken"]):
         response = callers.call(row, who, callers.sessions[who] | {"X-CSRFToken": token})
-        assert (response.status_code, "csrf_token" in response.text) == (400, True)
+        assert (response.status_code, "form is out of date" in response.text) == (400, True)
     assert not callers.undo()
 
 
 def names_a_thing_inside_another(row):
-    inner = re.search(r"{(member|joined|receiver|submission|held|roster|set)}", f"{row.path[16:]} {row.body}")
+    inner = re.search(r"{(member|joined|learner|receiver|submission|held|roster|set)}", f"{row.path[16:]} {row.body}")
     return inner and row.allowed and re.match(r"(/api/v1)?/(courses|sets)/{", row.path)
 
 
