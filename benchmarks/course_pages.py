@@ -7,6 +7,7 @@ from pathlib import Path
 
 from flask import Flask
 
+import problems
 from benchmarks.population import Population, populate
 from benchmarks.sites import signed_in
 from benchmarks.timing import ms, report, side_by_side
@@ -32,10 +33,11 @@ def _reader(app: Flask, user_id: int) -> Callable[[str], Callable[[], object]]:
     return job
 
 
-def _jobs(site: Site, course: Population) -> dict[str, Callable[[], object]]:
+def _jobs(site: Site, course: Population, every_kind: Population) -> dict[str, Callable[[], object]]:
     app = create_app(site)
     staff, student = _reader(app, course.instructor_user_id), _reader(app, course.student_user_id)
     book, one_set = f"/courses/{course.course_id}/gradebook", f"/sets/{course.set_ids[-1]}"
+    other_staff, long_set = _reader(app, every_kind.instructor_user_id), f"/sets/{every_kind.set_ids[0]}"
     return {
         EMPTY: staff("/"),
         "gradebook": staff(book),
@@ -44,6 +46,8 @@ def _jobs(site: Site, course: Population) -> dict[str, Callable[[], object]]:
         "a set's scores": staff(f"{one_set}/scores"),
         "Canvas check": staff(f"{book}/canvas"),
         "insight": staff(f"{one_set}/insight"),
+        "scores of a set with every kind": other_staff(f"{long_set}/scores"),
+        "insight of a set with every kind": other_staff(f"{long_set}/insight"),
         "answers that fit another variant": staff(f"{one_set}/lookalikes"),
         "a student's own mistakes": student(f"/courses/{course.course_id}/mistakes"),
         "CSV file": staff(f"{book}.csv"),
@@ -55,7 +59,7 @@ def main() -> None:
     for students, target in TARGETS.items():
         with tempfile.TemporaryDirectory() as folder:
             site = Site(Settings(data=Path(folder), database_url=None))
-            jobs = _jobs(site, populate(site, students))
+            jobs = _jobs(site, populate(site, students), populate(site, students, 1, problems.kind_names(), 100))
             for job in jobs.values():
                 job()
             # As the server does once it has started.

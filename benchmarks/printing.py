@@ -43,7 +43,7 @@ def _rows(school: School, size: int) -> Iterator[Sequence[object]]:
 
     for tail, count, bare in (
         (f"print/sheets?section={size}", size, each_stored(lambda p: (p.statement("en"), p.figure("en", {})))),
-        (f"print/keys?section={size}", size, each_stored(lambda p: (p.key(), p.numeric_keys()))),
+        (f"print/keys?section={size}", size, each_stored(lambda p: (p.key(), p.numeric_keys(mistakes=False)))),
         (f"print/solutions?section={size}", size, each_stored(lambda p: (p.statement("en"), p.solution("en")))),
         (f"pools/moodle/file?count={variants}", variants, pools),
         (f"pools/canvas/file?count={variants}", variants, pools),

@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints
 from service.attempts.models import Cause
 from service.attempts.schemas import MarkOut, PaperOut
 from service.corrections.models import Stage
-from service.schemas import Input, Line, Output, RowId
+from service.schemas import Input, Line, Output, Query, RowId
 
 Note = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
 Points = Annotated[float, Field(ge=0, description="Out of the problem's points.")]
@@ -109,7 +109,7 @@ class OpenDispute(Output):
     created_at: datetime
 
 
-class AuditQuery(Input):
+class AuditQuery(Query):
     before: RowId | None = Field(None, description="Only entries with a lower id: the next page.")
 
 

@@ -1,7 +1,7 @@
 """Students down, scores across: a course by set, or a set by problem."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import normalize
@@ -67,6 +67,10 @@ class Book:
     def pages(self) -> int:
         return max(1, -(-self.count // PAGE_SIZE))
 
+    def cells(self, row: Row) -> Iterable[tuple[int, float | None]]:
+        """Each column's id, with the row's points in it."""
+        return zip([column.id for column in self.columns], row.scores, strict=True)
+
     def page(self, number: int | None) -> "Book":
         shown = self.students if number is None else self.students[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
         return Book(self.title, self.columns, shown, self.sections, self.count)
@@ -123,10 +127,10 @@ def set_book(db: Db, actor: Member, assignment: Assignment, selection: Selection
     titles = question_titles(assignment)
     scores = _Scores([Heading(each.id, titles[each.id], each.points) for each in assignment.questions])
     by_sitting = standings(assignment, tallies(db, Question.id.in_(titles)))
-    totals = {}
+    totals, out_of = {}, assignment.points
     for sitting_id, member_id, share in sittings:
         # The stored score, which is out of what this student was asked.
-        totals[member_id] = (share or 0) * assignment.points
+        totals[member_id] = (share or 0) * out_of
         for standing in by_sitting[sitting_id].values():
             scores.add(member_id, standing.question_id, standing.score, standing.provisional)
     return _book(db, actor, assignment.title, scores, selection, totals)

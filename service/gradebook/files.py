@@ -97,8 +97,8 @@ class LmsFile:
         return download_table(table, f"{self._book.title} {self._lms}", "csv")
 
     def _without_provisional(self, row: Row) -> Row:
-        paired = zip(self._book.columns, row.scores, strict=True)
-        return row._replace(scores=[None if column.id in row.provisional else score for column, score in paired])
+        cells = self._book.cells(row)
+        return row._replace(scores=[None if column_id in row.provisional else score for column_id, score in cells])
 
     def _canvas(self, rows: Sequence[Row]) -> Iterator[list[Cell]]:
         columns = self._book.columns

@@ -1,10 +1,10 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from service.db import MAX_ID
-from service.schemas import Input, Output, RowId
+from service.schemas import Output, Query, RowId
 
 LmsFormat = Literal["canvas", "moodle", "moodle-id"]
 """Moodle finds people by one column: their email or, with `moodle-id`, their ID number."""
@@ -12,10 +12,8 @@ LmsFormat = Literal["canvas", "moodle", "moodle-id"]
 Words = Annotated[str, Field(max_length=200)]
 
 
-class Selection(Input):
-    """Which students, in what order. It is read from an address, which may hold other things too."""
-
-    model_config = ConfigDict(extra="ignore")
+class Selection(Query):
+    """Which students, in what order."""
 
     section: Words = ""
     search: Words = Field("", description="Words of a name, student ID or email.")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import select
 
+from problems import AnyProblem
 from service.assignments.models import Assignment
 from service.attempts.models import Variant
 from service.courses.access import in_care_of
@@ -17,7 +18,7 @@ from service.i18n import language
 from service.insight.digests import part_of
 from service.insight.matching import matches
 from service.insight.models import Digest
-from service.insight.report import load_variants
+from service.insight.report import load_problems
 from service.insight.schemas import LookalikeOut, LookalikesOut, NumberOut, PersonOut
 from service.insight.upkeep import catch_up_on_set
 from service.site import Db
@@ -63,8 +64,8 @@ def findings(sheets: Sequence[Sheet]) -> Iterator[Finding]:
                 yield Finding(sheet, group[match.key], number, typed, list(compress(names, match.fitting)))
 
 
-def _described(finding: Finding, example: Variant, title: str, names: Mapping[int, str]) -> LookalikeOut:
-    sheet, other, parts, reader = finding.sheet, finding.other, example.problem.parts, language()
+def _described(finding: Finding, example: AnyProblem, title: str, names: Mapping[int, str]) -> LookalikeOut:
+    sheet, other, parts, reader = finding.sheet, finding.other, example.parts, language()
     return LookalikeOut(
         student=PersonOut(id=sheet.member, name=names[sheet.member]),
         other=PersonOut(id=other.member, name=names[other.member]) if other.member in names else None,
@@ -102,7 +103,7 @@ def lookalikes(db: Db, actor: Member, assignment: Assignment) -> LookalikesOut:
     shown = found[:MOST_SHOWN]
     # One variant names the steps of all that have its shape.
     shapes = {(each.sheet.question, *each.sheet.key): each.sheet.variant for each in shown}
-    examples = load_variants(db, set(shapes.values()))
+    examples = load_problems(db, set(shapes.values()))
     return LookalikesOut(
         count=len(found),
         sheets=[

@@ -40,7 +40,12 @@ class _Work(NamedTuple):
     mistakes: Sequence[str] = ()
 
 
-def load_variants(db: Db, ids: Collection[int]) -> dict[int, Variant]:
+def load_problems(db: Db, variant_ids: Collection[int]) -> dict[int, AnyProblem]:
+    stored = db.connection().execute(select(Variant.id, Variant.kind, Variant.given).where(Variant.id.in_(variant_ids)))
+    return {variant_id: problems.load({"kind": kind, "given": given}) for variant_id, kind, given in stored}
+
+
+def _with_submissions(db: Db, ids: Collection[int]) -> dict[int, Variant]:
     found = db.scalars(select(Variant).where(Variant.id.in_(ids)).options(joinedload(Variant.submissions)))
     return {variant.id: variant for variant in found.unique()}
 
@@ -55,10 +60,10 @@ def _class_work(db: Db, assignment: Assignment, students: ColumnElement[bool]) -
     # Filtered here, as SQLite would otherwise walk every variant of every student in the course.
     chosen = set(db.connection().scalars(select(Member.id).where(students)))
     rows = defaultdict(list)
-    for row in db.connection().execute(digests):
+    for row in db.connection().execute(digests).all():
         if row[2] in chosen:
-            rows[row[0]].append(row[1:])
-    return {each: _Work(*zip(*rows[each.id], strict=True)) for each in assignment.questions}
+            rows[row[0]].append(row)
+    return {each: _Work(*[*zip(*rows[each.id], strict=True)][1:]) for each in assignment.questions}
 
 
 def _statuses(work: _Work) -> dict[str, Counter[str]]:
@@ -142,13 +147,13 @@ def _problems(db: Db, assignment: Assignment, works: Mapping[Question, _Work]) -
     reader, titles = language(), question_titles(assignment)
     statuses = {question: _statuses(work) for question, work in works.items()}
     example_ids = {question: _examples(work, len(statuses[question])) for question, work in works.items()}
-    loaded = load_variants(db, {variant for each in example_ids.values() for variant in each})
-    examples = {question: [loaded[variant].problem for variant in each] for question, each in example_ids.items()}
+    loaded = load_problems(db, {variant for each in example_ids.values() for variant in each})
+    examples = {question: [loaded[variant] for variant in each] for question, each in example_ids.items()}
     agreed = {
         question: {each: _holder(work, each.record) for each in agreements(work.gists, examples[question])}
         for question, work in works.items()
     }
-    holders = load_variants(db, {variant for each in agreed.values() for variant in each.values()})
+    holders = _with_submissions(db, {variant for each in agreed.values() for variant in each.values()})
     for (question, work), correlation in zip(works.items(), _discriminations(works), strict=True):
         flags = [_answer_flag(each, holders[variant], reader) for each, variant in agreed[question].items()]
         yield ProblemInsight(

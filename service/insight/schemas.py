@@ -1,14 +1,13 @@
+from bisect import bisect
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from service.attempts.schemas import Html
-from service.schemas import Input, Line, Output
+from service.schemas import Input, Line, Output, Query
 
 
-class SectionIn(Input):
-    model_config = ConfigDict(extra="ignore")
-
+class SectionIn(Query):
     section: Annotated[str, Field(max_length=200)] = ""
 
 
@@ -25,6 +24,11 @@ class StepOut(Output):
     review: int
     blank: int
     wrong_share: float | None = Field(description="Of the answers that have a final mark.")
+
+    @property
+    def heat(self) -> int:
+        """Which of the map's six shades."""
+        return bisect((0.05, 0.1, 0.2, 0.35, 0.5), self.wrong_share or 0)
 
 
 class MistakeOut(Output):

@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 
 from service.assignments.models import Assignment
-from service.attempts.locking import lock_sittings
+from service.attempts.locking import lock_owners
 from service.attempts.models import Sitting
 from service.courses.models import Member
 from service.db import Json
@@ -41,7 +41,7 @@ def note_column(db: Db, context: Context, key: SetKey, url: str) -> LineItem:
     db.add(item)
     context.sync_due_at = db.now
     # A submission in progress must either end before the scores are listed, or see the column.
-    lock_sittings(db, Sitting.assignment_id == key.assignment_id)
+    lock_owners(db, Sitting.assignment_id == key.assignment_id)
     owe(db, LineItem.id == item.id)
     return item
 

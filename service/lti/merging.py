@@ -11,7 +11,7 @@ from service.attempts import signals
 from service.attempts.following import apply_terms
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Variant
-from service.attempts.scoring import Change
+from service.attempts.scoring import Change, Move
 from service.courses.models import Member
 from service.errors import ConflictError
 from service.i18n import _
@@ -79,7 +79,7 @@ class Merger:
                 # A receiver of events keeps the highest version that it has seen for this place.
                 sitting.score_version = max(sitting.score_version, rival.score_version)
                 if rival.score != sitting.score:
-                    self._change.record(self._db, sitting.id, None, rival.score, sitting.score)
+                    self._change.record(self._db, Move(sitting.id, None, rival.score, sitting.score))
         self._set_aside(pair, losers)
         for sitting in gained:
             self._hand_over(sitting, pair.other)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from sqlalchemy import delete, func, select
 
 from service.assignments.models import Assignment
-from service.attempts.locking import lock_sittings
+from service.attempts.locking import lock_owners
 from service.attempts.models import Sitting, Variant
 from service.attempts.papers import Paper, class_papers, issue
 from service.courses.access import in_care_of, require, require_unlocked
@@ -129,12 +129,12 @@ def withdraw(db: Db, actor: Member, assignment: Assignment) -> int:
     require(actor, "instructor")
     require_unlocked(actor.course)
     drafted = select(Variant.id).where(Variant.sitting_id == Sitting.id, Variant.draft_version > 0).correlate(Sitting)
-    untouched = (Sitting.assignment_id == assignment.id, Sitting.score.is_(None), Sitting.started_at.is_(None))
-    locked = {sitting.id for sitting in lock_sittings(db, *untouched, ~drafted.exists())}
+    untouched = Sitting.score.is_(None) & Sitting.started_at.is_(None) & ~drafted.exists()
+    locked = lock_owners(db, Sitting.assignment_id == assignment.id, untouched)
     unseen = [
         paper.sitting.id
-        for paper in class_papers(db, assignment, in_care_of(actor), *untouched)
-        if paper.sitting and paper.sitting.id in locked and not (assignment.published and paper.readable(db.now))
+        for paper in class_papers(db, assignment, in_care_of(actor), untouched)
+        if paper.sitting and paper.member.id in locked and not (assignment.published and paper.readable(db.now))
     ]
     db.execute(delete(Sitting).where(Sitting.id.in_(unseen)))
     spares = db.scalars(delete(Spare).filter_by(assignment_id=assignment.id).returning(Spare.id)).all()

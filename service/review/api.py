@@ -24,6 +24,7 @@ def claim(course_id: int, body: ClaimIn) -> QueueOut:
     """Take the next group of alike answers"""
     actor = find_place(db(), user(), course_id, "assistant")
     queue.claim(db(), actor, body)
+    db().commit()
     return queue.queue_view(db(), actor)
 
 

@@ -71,7 +71,7 @@ def find_receiver(db: Db, actor: Member, receiver_id: int) -> Receiver:
 def send_test(db: Db, receiver: Receiver) -> None:
     TESTS.spend(db, receiver.course_id)
     receiver.gone = False
-    announce(db, [receiver.id], "test", {"course": receiver.course_id}, None)
+    announce(db, [receiver.id], "test", [{"course": receiver.course_id}])
 
 
 def retry(db: Db, receiver: Receiver) -> None:
@@ -79,5 +79,4 @@ def retry(db: Db, receiver: Receiver) -> None:
     receiver.gone = False
     hurry_lane(db, lane_of(receiver.id))
     failed = update(Delivery).filter_by(receiver_id=receiver.id, state="failed").values(state="pending", tries=0)
-    for webhook_id in db.scalars(failed.returning(Delivery.webhook_id)).all():
-        queue(db, receiver.id, webhook_id)
+    queue(db, receiver.id, db.scalars(failed.returning(Delivery.webhook_id)).all())

@@ -11,6 +11,7 @@ from werkzeug.datastructures import Headers
 import problems
 from service.db import Json
 from service.errors import ConflictError, RefusalError, UnauthenticatedError
+from service.i18n import _
 from service.site import Db, Site
 from service.webhooks.models import Call
 
@@ -40,17 +41,17 @@ def verify(endpoint: str, secrets: Iterable[str], headers: Headers, body: bytes)
     else:
         raise UnauthenticatedError(cause, "webhook-signature")
     if len(signed["webhook-id"]) > _LONGEST_ID or not signed["webhook-id"].isprintable():
-        raise RefusalError(f"must be at most {_LONGEST_ID} printable characters", "webhook-id")
+        raise RefusalError(_("Give at most %(most)s printable characters.", most=_LONGEST_ID), "webhook-id")
     try:
         return Signed(endpoint, signed["webhook-id"], body.decode())
     except UnicodeDecodeError:
-        raise RefusalError("must be UTF-8", "body") from None
+        raise RefusalError(_("Send it as UTF-8."), "body") from None
 
 
 def earlier_reply(db: Db, call: Signed) -> tuple[int, Json] | None:
     row = db.connection().execute(_EARLIER, {"endpoint": call.endpoint, "webhook_id": call.webhook_id}).first()
     if row and row.body != call.body:
-        raise ConflictError("was already used with another body", "webhook-id")
+        raise ConflictError(_("This id was already used with another body."), "webhook-id")
     return (row.id, row.reply) if row else None
 
 

@@ -13,9 +13,11 @@ from service.attempts import exams, views
 from service.attempts.actions import attempts_left, keep_draft, submit
 from service.attempts.papers import Paper, Work, open_paper, paper_of, variants_of
 from service.attempts.release import Gate
-from service.courses.models import Member
+from service.courses.access import require_unlocked
+from service.courses.models import Course, Member
 from service.db import Json
 from service.errors import ForbiddenError, InvalidError, NotFoundError
+from service.i18n import _
 from service.site import Db
 from service.webhooks.calls import Signed, earlier_reply, record
 from service.webhooks.schemas import GradeCall, GradeReply, PaperCall, PaperQuestion, PaperReply
@@ -27,10 +29,11 @@ def _student(db: Db, course_id: int, request: PaperCall) -> Member:
     place = {"course_id": course_id, "student_id": request.student}
     found = select(Member).filter_by(**place)
     if not (member := db.scalar(found)):
+        require_unlocked(db.get_one(Course, course_id))
         db.execute(db.upsert(Member).values(**place, name=request.name or request.student).on_conflict_do_nothing())
         member = db.scalars(found).one()
     if member.dropped or member.is_staff:
-        raise ForbiddenError("is not a student of this course", "student")
+        raise ForbiddenError(_("This person is not a student of this course."), "student")
     return member
 
 
@@ -38,7 +41,7 @@ def _open(db: Db, course_id: int, request: PaperCall) -> Paper:
     """The student's paper, issued and locked. Asking for an exam starts its clock."""
     assignment = db.scalar(select(Assignment).filter_by(id=request.set, course_id=course_id, published=True))
     if assignment is None:
-        raise NotFoundError("this course has no such published set", "set")
+        raise NotFoundError(_("This course has no such published set."), "set")
     member = _student(db, course_id, request)
     if open_paper(db, member, assignment).phase(db.now) == "ready":
         exams.start(db, member, assignment)
@@ -78,7 +81,8 @@ def grade(db: Db, paper: Paper, request: GradeCall) -> GradeReply:
     variants = variants_of(db, paper.sitting)
     meant = [variant for variant in variants if request.problem in (None, variant.question_id)]
     if len(meant) != 1:
-        raise InvalidError(f"give one of {', '.join(str(variant.question_id) for variant in variants)}", "problem")
+        asked = ", ".join(str(variant.question_id) for variant in variants)
+        raise InvalidError(_("Give the id of one of the set's problems: %(ids)s.", ids=asked), "problem")
     work = Work(paper.member, meant[0], paper)
     if paper.assignment.is_exam:
         paper.require_open(db.now)

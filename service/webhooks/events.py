@@ -1,18 +1,19 @@
 """Events, written in the transaction that causes them."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, insert, select
 
 from service.assignments.models import Assignment
 from service.attempts.models import Sitting, Submission
 from service.attempts.scoring import Change
 from service.db import Json
-from service.jobs.queue import enqueue
+from service.jobs.queue import enqueue_all
 from service.site import Db, once_per_session
 from service.webhooks.models import Delivery, Receiver, lane_of
 
+_DELIVER = insert(Delivery)
 _RECEIVERS = select(Receiver.id).where(Receiver.course_id == bindparam("course"))
 
 
@@ -21,20 +22,22 @@ def _receivers_of(db: Db, course_id: int) -> Sequence[int]:
     return db.connection().scalars(_RECEIVERS, {"course": course_id}).all()
 
 
-def queue(db: Db, receiver_id: int, webhook_id: str) -> None:
-    enqueue(db, "webhooks.deliver", {"webhook_id": webhook_id}, lane=lane_of(receiver_id))
+def queue(db: Db, receiver_id: int, webhook_ids: Iterable[str]) -> None:
+    enqueue_all(db, "webhooks.deliver", [{"webhook_id": each} for each in webhook_ids], lane=lane_of(receiver_id))
 
 
-def announce(db: Db, receiver_ids: Sequence[int], event_type: str, data: Json, member_id: int | None) -> None:
-    event = {"type": event_type, "timestamp": db.now.isoformat(), "data": data}
-    for receiver_id in receiver_ids:
-        webhook_id = f"msg_{secrets.token_hex(16)}"
-        db.add(
-            Delivery(
-                receiver_id=receiver_id, member_id=member_id, webhook_id=webhook_id, created_at=db.now, event=event
-            )
-        )
-        queue(db, receiver_id, webhook_id)
+def announce(db: Db, receiver_ids: Sequence[int], event_type: str, about: Sequence[Json]) -> None:
+    """An event for each of `about`, to each receiver."""
+    envelope = {"type": event_type, "timestamp": db.now.isoformat()}
+    for receiver_id in receiver_ids if about else ():
+        by_id = {f"msg_{secrets.token_hex(16)}": data for data in about}
+        common = {"receiver_id": receiver_id, "created_at": db.now}
+        rows = [
+            {**common, "webhook_id": webhook_id, "member_id": data.get("member"), "event": {**envelope, "data": data}}
+            for webhook_id, data in by_id.items()
+        ]
+        db.connection().execute(_DELIVER, rows)
+        queue(db, receiver_id, by_id)
 
 
 def _about(sitting: Sitting, change: Change | None) -> Json:
@@ -64,13 +67,16 @@ def announce_submission(db: Db, submission: Submission, change: Change | None = 
                 part: {"status": mark["status"], "credit": mark["credit"]} for part, mark in submission.marks.items()
             },
         }
-        announce(db, receivers, "submission.graded", data, sitting.member_id)
+        announce(db, receivers, "submission.graded", [data])
 
 
 def announce_scores(db: Db, assignment: Assignment, sittings: Sequence[Sitting], change: Change | None) -> None:
     if receivers := _receivers_of(db, assignment.course_id):
-        for sitting in sittings:
-            if not sitting.member.is_staff:
-                score = {"version": sitting.score_version, "score": sitting.score, "provisional": sitting.provisional}
-                data = _about(sitting, change) | score | {"out_of": assignment.points}
-                announce(db, receivers, "score.changed", data, sitting.member_id)
+        out_of = assignment.points
+        about = [
+            _about(each, change)
+            | {"version": each.score_version, "score": each.score, "provisional": each.provisional, "out_of": out_of}
+            for each in sittings
+            if not each.member.is_staff
+        ]
+        announce(db, receivers, "score.changed", about)

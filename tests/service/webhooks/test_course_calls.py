@@ -93,3 +93,10 @@ def test_a_rotated_secret_lasts_a_day_unless_cut_off(school, lms, clock):
     lms.renew(overlap=False)
     lms.call("paper", request, 401, secret=second)
     lms.call("paper", request)
+
+
+def test_a_locked_course_gains_no_students(school, lms):
+    set_id = school.problem_set()
+    school.instructor.api("POST", f"/courses/{school.course_id}/lock", {"confirm": True})
+    lms.call("paper", {"set": set_id, "student": "late"}, 409)
+    assert school.instructor.api("GET", f"/courses/{school.course_id}/gradebook")["students"] == []
