@@ -1,6 +1,6 @@
 """What the data that enters and leaves actions is built from. Pages, the API and files share these models."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
@@ -53,8 +53,9 @@ def as_invalid(error: problems.BadProblemError) -> InvalidError:
     return InvalidError(error.text.render(language()), error.field or None)
 
 
-def faults_in(error: ValidationError) -> list[InvalidError]:
-    return [as_invalid(fault) for fault in problems.faults_in(error)]
+def faults_in(error: ValidationError) -> Iterator[InvalidError]:
+    """One at a time: a body can hold a hundred thousand, and most callers want only the first."""
+    return map(as_invalid, problems.faults_in(error))
 
 
 def validate(model: type[ModelT], data: Mapping[str, Any]) -> ModelT:
@@ -62,7 +63,7 @@ def validate(model: type[ModelT], data: Mapping[str, Any]) -> ModelT:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise faults_in(error)[0] from None
+        raise next(faults_in(error)) from None
 
 
 def assign(row: object, changes: BaseModel) -> None:

@@ -66,7 +66,7 @@ def _bad_problem(error: BadProblemError) -> ResponseReturnValue:
 def _bad_input(error: HTTPError) -> ResponseReturnValue:
     """In the words that a form would use."""
     if isinstance(error.__cause__, ValidationError):
-        invalid = faults_in(error.__cause__)[0]
+        invalid = next(faults_in(error.__cause__))
         return _reply(invalid.status, invalid.message, invalid.field or "body")
     return _reply(error.status_code, _http_cause(error.status_code))
 
