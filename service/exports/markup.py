@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from typing import IO
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import nh3
 from markupsafe import Markup, escape
@@ -43,12 +44,16 @@ def add(parent: Element, path: str, text: object = None, /, **attributes: str) -
     """Nest a new element for each step of `path`. The last gets the text and attributes, and is returned."""
     for tag in path.split("/"):
         parent = SubElement(parent, tag)
-    parent.text = None if text is None else str(text)
-    parent.attrib.update(attributes)
+    if text is not None:
+        parent.text = _NOT_IN_XML.sub(" ", str(text))
+    for name, value in attributes.items():
+        parent.set(name, _NOT_IN_XML.sub(" ", value))
     return parent
 
 
-def xml_bytes(root: Element) -> bytes:
+def write_xml(root: Element, file: IO[bytes]) -> None:
+    """A piece at a time: a quiz can run to many megabytes."""
     indent(root)
-    text = _NOT_IN_XML.sub(" ", tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+    file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
+    ElementTree(root).write(file, encoding="utf-8", xml_declaration=False)
+    file.write(b"\n")

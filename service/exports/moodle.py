@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from io import BytesIO
 from math import lcm
 from xml.etree.ElementTree import Element
 
@@ -12,7 +13,7 @@ from markupsafe import Markup
 
 from problems import Text
 from service.exports.blanks import Asked, Number, Pick, decimal
-from service.exports.markup import add, portable, xml_bytes
+from service.exports.markup import add, portable, write_xml
 from service.exports.pools import Item, Pool, Writer
 
 _LONGEST_NAME = 200
@@ -119,4 +120,5 @@ class Moodle(Writer):
                 add(question, "name/text", _name(f"{pool.name} ({number:03})"))
                 add(add(question, "questiontext", format="html"), "text", "".join(self._text(item)))
                 add(add(question, "generalfeedback", format="html"), "text", solution)
-        return xml_bytes(quiz)
+        write_xml(quiz, file := BytesIO())
+        return file.getvalue()

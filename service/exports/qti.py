@@ -10,12 +10,13 @@ from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from service.exports.blanks import Number, Pick, decimal
-from service.exports.markup import add, xml_bytes
+from service.exports.markup import add, write_xml
 
 RESOLUTION = Decimal("0.0001")
 """A classic quiz rounds what a student types to four decimals."""
 
 _RESPONSE = "response1"
+_SETTINGS_TYPE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +152,23 @@ def _settings(quiz: Quiz, ident: str) -> Element:
     return root
 
 
+def _ident(quiz: Quiz) -> str:
+    """Canvas overwrites a quiz whose id it has imported before, so the id follows the content."""
+    digest = sha256(repr((quiz.title, quiz.description)).encode())
+    for entry in quiz.entries:
+        for question in entry.questions if isinstance(entry, Group) else [entry]:
+            digest.update(f"{entry.title} {entry.points} {question.html} {question.blank}".encode())
+    return f"g{digest.hexdigest()[:32]}"
+
+
+def _store(archive: ZipFile, name: str, root: Element) -> None:
+    # With no date, so that the same choices give the same bytes.
+    entry = ZipInfo(name)
+    entry.compress_type = ZIP_DEFLATED
+    with archive.open(entry, "w") as file:
+        write_xml(root, file)
+
+
 def package(quizzes: Sequence[Quiz]) -> bytes:
     manifest = Element("manifest", identifier="gatework", xmlns="http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1")
     metadata = add(manifest, "metadata")
@@ -161,19 +179,14 @@ def package(quizzes: Sequence[Quiz]) -> bytes:
     file = BytesIO()
     with ZipFile(file, "w") as archive:
         for quiz in quizzes:
-            # Canvas overwrites a quiz whose id it has imported before, so the id follows the content.
-            ident = f"g{sha256(repr(quiz).encode()).hexdigest()[:32]}"
+            ident = _ident(quiz)
             questions, settings = f"{ident}/{ident}.xml", f"{ident}/assessment_meta.xml"
             resource = add(resources, "resource", identifier=ident, type="imsqti_xmlv1p2")
             add(resource, "file", href=questions)
             add(resource, "dependency", identifierref=f"{ident}_meta")
-            learning = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
-            add(
-                add(resources, "resource", identifier=f"{ident}_meta", type=learning, href=settings),
-                "file",
-                href=settings,
-            )
-            archive.writestr(ZipInfo(questions), xml_bytes(_assessment(quiz, ident)), ZIP_DEFLATED)
-            archive.writestr(ZipInfo(settings), xml_bytes(_settings(quiz, ident)), ZIP_DEFLATED)
-        archive.writestr(ZipInfo("imsmanifest.xml"), xml_bytes(manifest), ZIP_DEFLATED)
+            meta = add(resources, "resource", identifier=f"{ident}_meta", type=_SETTINGS_TYPE, href=settings)
+            add(meta, "file", href=settings)
+            _store(archive, questions, _assessment(quiz, ident))
+            _store(archive, settings, _settings(quiz, ident))
+        _store(archive, "imsmanifest.xml", manifest)
     return file.getvalue()
