@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, insert, select
@@ -94,30 +95,27 @@ _TALLIES_OF_ONE = _TALLIES.where(Variant.sitting_id == bindparam("sitting"))
 def tallies(db: Db, which: ColumnElement[bool]) -> list[Tally]:
     """`which` selects on `Variant` and `Question`."""
     db.flush()
-    return list(map(Tally._make, db.connection().execute(_TALLIES.where(which))))
+    return list(map(Tally._make, db.connection().execute(_TALLIES.where(which)).all()))
 
 
 def tallies_of(db: Db, sittings: Sequence[Sitting]) -> list[Tally]:
     if len(sittings) != 1:
         return tallies(db, Variant.sitting_id.in_([sitting.id for sitting in sittings]))
     db.flush()
-    return list(map(Tally._make, db.connection().execute(_TALLIES_OF_ONE, {"sitting": sittings[0].id})))
+    return list(map(Tally._make, db.connection().execute(_TALLIES_OF_ONE, {"sitting": sittings[0].id}).all()))
 
 
-def _standing(assignment: Assignment, tries: Sequence[Tally]) -> Standing:
+def _standing(assignment: Assignment, tries: Sequence[Tally], due_at: datetime | None) -> Standing:
     first = tries[0]
-    score, counted = None, None
-    if first.submission_id is not None:
-        if assignment.keep == "last" or assignment.is_exam:
-            tries = tries[-1:]
-        due_at = due_time(assignment, first.extended_to)
-        score, counted = max(
-            (max(each.score, each.floor) * late_factor(assignment, due_at, each.submitted_at), each.submission_id)
-            for each in tries
-        )
+    score, counted, provisional = None, None, False
+    for each in tries if first.submission_id is not None else ():
+        worth = max(each.score, each.floor) * late_factor(assignment, due_at, each.submitted_at)
+        if score is None or worth >= score:
+            score, counted = worth, each.submission_id
+        provisional |= each.provisional
     if first.void:
         return Standing(first.question_id, first.points, 1, False, counted, "void")
-    provisional = score != 1 and any(each.provisional for each in tries)
+    provisional &= score != 1
     if first.override is not None and not (first.at_least and (score or 0) > first.override):
         may_rise = provisional and bool(first.at_least)
         return Standing(first.question_id, first.points, first.override, may_rise, counted, "override")
@@ -129,9 +127,11 @@ def standings(assignment: Assignment, rows: Iterable[Tally]) -> dict[int, dict[i
     tries: dict[tuple[int, int], list[Tally]] = defaultdict(list)
     for row in rows:
         tries[row.sitting_id, row.variant_id].append(row)
+    counting = slice(-1 if assignment.keep == "last" or assignment.is_exam else 0, None)
+    due_at = cache(partial(due_time, assignment))
     found: dict[int, dict[int, Standing]] = defaultdict(dict)
     for (sitting_id, variant_id), each in tries.items():
-        found[sitting_id][variant_id] = _standing(assignment, each)
+        found[sitting_id][variant_id] = _standing(assignment, each[counting], due_at(each[0].extended_to))
     return found
 
 

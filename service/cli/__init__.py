@@ -1,5 +1,6 @@
 """The `gatework` command. `gatework NAME` is `command` in `NAME.py`, imported only when it runs."""
 
+import gc
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -22,6 +23,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Imports and requests make many objects and few cycles, so the default collects far too often.
+        gc.set_threshold(20_000)
         try:
             return super().invoke(ctx)
         except (BadProblemError, RefusalError) as error:
