@@ -25,6 +25,7 @@ from service.app import create_app
 from service.errors import ConflictError
 from service.i18n import catalogue
 from service.jobs.worker import work
+from service.operations import memory
 from service.operations.connections import TICK_SECONDS, WebWorker
 from service.site import Site
 
@@ -32,6 +33,7 @@ WEB_THREADS = 4
 _MOST_CONNECTIONS = 8192
 """For each web process."""
 _PORT_TRIES = 10
+_TRIM_SECONDS = 3
 
 
 def _listen(host: str, port: int, *, shared: bool) -> socket.socket:
@@ -71,6 +73,14 @@ class _Worker(WebWorker):
     """Each takes a listener. The one left over runs the jobs, so gunicorn restarts and stops it like the rest."""
 
     post: int | None = None
+    _trimmed_at = 0.0
+
+    def notify(self) -> None:
+        """The heartbeat, at every tick."""
+        super().notify()
+        if time.monotonic() > self._trimmed_at + _TRIM_SECONDS:
+            self._trimmed_at = time.monotonic()
+            memory.return_what_is_free()
 
     def run(self) -> None:
         for number, listener in enumerate(self.sockets):
@@ -120,8 +130,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         # No connection may cross a fork, and a frozen heap stays shared.
         site.engine.dispose()
         gc.freeze()
-        # Requests make few cycles, so the default collects far more often than it needs to.
-        gc.set_threshold(20_000)
+        memory.share_one_heap()
         # A thread that holds a database lock gives up the GIL at each statement, and must get it back soon.
         sys.setswitchinterval(0.0005)
         super().__init__()
