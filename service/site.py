@@ -5,7 +5,7 @@ import secrets
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial, wraps
 from typing import Literal, TypeVar, get_args
 
@@ -32,11 +32,11 @@ def new_secret() -> str:
 class Db(Session):
     """The session that actions take."""
 
-    def __init__(self, site: "Site") -> None:
+    def __init__(self, site: "Site", waited: timedelta = timedelta()) -> None:
         super().__init__(site.engine, expire_on_commit=False)
         self.site = site
-        self.now = site.clock()
-        """When the request or job began, so that waiting for a lock never makes work late."""
+        self.now = site.clock() - waited
+        """When the request arrived or the job began, so that waiting in a queue or for a lock never makes work late."""
         self.upsert = site.upsert
 
 

@@ -139,11 +139,11 @@ def problem_view(db: Db, work: Work) -> ProblemOut:
 
 
 def seconds_left(db: Db, paper: Paper | None) -> float | None:
-    """On a running exam's clock."""
+    """On a running exam's clock, as the reply leaves and not as the request came."""
     sitting = paper.sitting if paper else None
     if not (sitting and sitting.deadline):
         return None
-    return 0 if sitting.finished_at else max(0, (sitting.deadline - db.now).total_seconds())
+    return 0 if sitting.finished_at else max(0, (sitting.deadline - db.site.clock()).total_seconds())
 
 
 def standing_view(db: Db, paper: Paper, *, shows_score: bool | None = None) -> StandingOut:

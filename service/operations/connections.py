@@ -7,6 +7,7 @@ bad network would stop them. Here uvicorn gathers each request whole, and sends 
 import asyncio
 import os
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -17,6 +18,8 @@ from a2wsgi.wsgi import build_environ
 from gunicorn.workers.base import Worker
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from werkzeug.test import run_wsgi_app
+
+from service.web.context import ARRIVED
 
 MOST_GATHERED_BYTES = 16 * 1024 * 1024
 """Above the limit of every route, so the application refuses whatever is cut off here."""
@@ -125,16 +128,18 @@ class WebWorker(Worker):  # type: ignore[misc]
             async with asyncio.timeout(BODY_SECONDS):
                 if not await _gather(scope, receive, body):
                     return
+            arrived = time.monotonic()
             # One at a time gives the best tails, as threads only fight over the GIL. A long one lets the next begin.
             async with self._turn:
-                answering = asyncio.get_running_loop().run_in_executor(self._threads, self._answer, scope, body)
+                answering = asyncio.wrap_future(self._threads.submit(self._answer, scope, body, arrived))
                 await asyncio.wait([answering], timeout=_TURN_SECONDS)
             start, content = await answering
         await send(start)
         await send({"type": "http.response.body", "body": content})
 
-    def _answer(self, scope: Any, body: IO[bytes]) -> tuple[dict[str, object], bytes]:
+    def _answer(self, scope: Any, body: IO[bytes], arrived: float) -> tuple[dict[str, object], bytes]:
         environ: Any = build_environ(scope, body)  # type: ignore[arg-type]
+        environ[ARRIVED] = arrived
         # A chunked request states no length, but by now it has one.
         environ.pop("HTTP_TRANSFER_ENCODING", None)
         environ.setdefault("CONTENT_LENGTH", str(body.tell()))

@@ -1,5 +1,8 @@
 """The current request's site, database session and user."""
 
+import time
+from datetime import timedelta
+
 from flask import Flask, Response, current_app, g, request
 from flask_login import LoginManager, current_user, login_user, logout_user
 
@@ -8,6 +11,9 @@ from service.accounts.tokens import issue_token, revoke_token, token_holder
 from service.errors import UnauthenticatedError
 from service.i18n import _
 from service.site import Db, Site
+
+ARRIVED = "gatework.arrived"
+"""A WSGI key: `time.monotonic()` when the server had the whole request."""
 
 
 def site() -> Site:
@@ -18,7 +24,8 @@ def site() -> Site:
 def db() -> Db:
     """Committed before the reply leaves, unless the reply is an error."""
     if "db" not in g:
-        g.db = Db(site())
+        arrived = request.environ.get(ARRIVED)
+        g.db = Db(site(), timedelta(seconds=time.monotonic() - arrived if arrived else 0))
     session: Db = g.db
     return session
 
