@@ -9,7 +9,6 @@ from flask import Request, request
 from flask.json.provider import DefaultJSONProvider
 from pydantic_core import from_json
 
-from service import i18n
 from service.errors import RefusalError
 from service.features import feature_modules
 from service.i18n import _
@@ -60,7 +59,6 @@ def create_app(site: Site) -> APIFlask:
     safety.install(app, site)
     context.install(app, site)
     failures.install(app)
-    i18n.install(app)
     templating.install(app)
     for module in (*feature_modules("pages"), *feature_modules("api")):
         app.register_blueprint(module.blueprint)

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from functools import cache
 from io import BytesIO
 
-import flask_babel
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import NullTranslations, Translations
-from flask import Flask, g, has_request_context, request
+from flask import g, has_request_context, request
+from markupsafe import Markup
 
 from problems import Language
 from service.features import ROOT
@@ -45,20 +45,16 @@ def catalogue(language: Language) -> NullTranslations:
     return Translations(compiled)
 
 
-class _Domain(flask_babel.Domain):  # type: ignore[misc]
-    def get_translations(self) -> NullTranslations:
-        locale = flask_babel.get_locale()
-        return catalogue(locale.language if locale else "en")
-
-
-def install(app: Flask) -> None:
-    flask_babel.Babel(app, locale_selector=language).domain_instance = _Domain()
-
-
 def _(message: str, **values: object) -> str:
     """Translate `message` and fill its `%(name)s` fields."""
-    translated: str = flask_babel.gettext(message, **values)
-    return translated
+    translated = catalogue(language()).gettext(message)
+    return translated % values if values else translated
+
+
+def in_html(message: str, **values: object) -> Markup:
+    """The templates' `_`. The catalogue is ours; the values are escaped."""
+    translated = Markup(_(message))  # noqa: S704
+    return translated % values if values else translated
 
 
 def N_(message: str) -> str:  # noqa: N802 - gettext's name for it

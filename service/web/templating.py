@@ -15,7 +15,7 @@ from markupsafe import Markup
 from problems import Text, markdown
 from service.courses.models import Course
 from service.features import ROOT
-from service.i18n import LANGUAGE_NAMES, language
+from service.i18n import LANGUAGE_NAMES, in_html, language
 from service.web.context import site
 from service.web.navigation import menu_entries
 
@@ -67,5 +67,9 @@ def install(app: Flask) -> None:
         local=local, when=when, points=points, percent=percent, markdown=markdown, highlight=highlight
     )
     app.jinja_env.globals.update(
-        language=language, language_names=LANGUAGE_NAMES, menu_entries=menu_entries, absolute_url=absolute_url
+        _=in_html,
+        language=language,
+        language_names=LANGUAGE_NAMES,
+        menu_entries=menu_entries,
+        absolute_url=absolute_url,
     )
