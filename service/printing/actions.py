@@ -119,11 +119,6 @@ class PrintRun:
         return sheets
 
 
-def sections_of(db: Db, actor: Member) -> list[str]:
-    found = db.scalars(select(Member.section).where(in_care_of(actor), ~Member.dropped).distinct())
-    return sorted(filter(None, found))
-
-
 def withdraw(db: Db, actor: Member, assignment: Assignment) -> int:
     """Discard the sheets that exist only on paper, so that an edited set is printed afresh, under new codes."""
     require(actor, "instructor")

@@ -9,6 +9,7 @@ from service.printing import actions
 from service.printing.documents import reply
 from service.printing.schemas import BATCH, MAX_SPARES, Document, PrintChoices
 from service.printing.spares import spares_of
+from service.roster.places import sections_of
 from service.schemas import validate
 from service.web.blueprints import page_blueprint
 from service.web.context import db, user
@@ -35,7 +36,7 @@ def run(set_id: int) -> ResponseReturnValue:
                 query = choices.model_dump(exclude_none=True)
                 return redirect(url_for(".document", set_id=set_id, name=chosen, **query))
     listing = actions.PrintRun(db(), actor, assignment, choices).listing()
-    sections = {name: name for name in actions.sections_of(db(), actor)}
+    sections = {name: name for name in sections_of(db(), actor)}
     return form.page(
         "printing/run.html",
         actor=actor,

@@ -129,3 +129,10 @@ def test_confirming_a_group_twice_leads_back_to_the_queue(school, essays):
     page = school.instructor.pages.post(f"{essays.review}/rulings", ticks, 409).text
     assert "You no longer hold these answers" in page
     assert "Answers that await review: 0" in page
+
+
+def test_a_students_paper_offers_a_ruling_on_each_written_attempt(school, essays):
+    student = essays.write()
+    later = student.submit(student.problem, {"answer": "I do not know."})
+    page = school.instructor.pages.get(f"/sets/{essays.set_id}/students/{student.member_id}").text
+    assert all(f'name="submission" value="{each["id"]}"' in page for each in (student.reply, later))
