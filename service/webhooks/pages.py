@@ -20,8 +20,8 @@ def overview(course_id: int) -> ResponseReturnValue:
     form = Form()
     if form.posted:
         with form.catching():
-            actions.add_receiver(db(), actor, form.read(ReceiverIn))
-            return redirect(url_for(".overview", course_id=course_id))
+            added = actions.add_receiver(db(), actor, form.read(ReceiverIn))
+            return redirect(url_for(".overview", course_id=course_id, _anchor=f"receiver-{added.id}"))
     return form.page("webhooks/overview.html", actor=actor, webhooks=actions.overview(db(), actor))
 
 
@@ -32,7 +32,7 @@ def secret(course_id: int) -> ResponseReturnValue:
         actions.drop_secret(db(), actor)
     else:
         actions.renew_secret(db(), actor, Rotation())
-    return redirect(url_for(".overview", course_id=course_id))
+    return redirect(url_for(".overview", course_id=course_id, _anchor="answers"))
 
 
 @blueprint.post("/courses/<id:course_id>/webhooks/receivers/<id:receiver_id>/<any(test, retry, rotate, remove):verb>")
@@ -47,4 +47,5 @@ def receiver(course_id: int, receiver_id: int, verb: str) -> ResponseReturnValue
             chosen.rotate(db().now, overlap=True)
         case _:
             db().delete(chosen)
-    return redirect(url_for(".overview", course_id=course_id))
+    anchor = "deliveries" if verb in ("test", "retry") else f"receiver-{receiver_id}"
+    return redirect(url_for(".overview", course_id=course_id, _anchor=anchor))

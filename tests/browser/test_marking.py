@@ -39,5 +39,5 @@ def test_a_key_is_corrected_previewed_and_applied(school, open_page):
     expect(page.get_by_role("progressbar")).to_be_visible()
     school.run_worker()
     page.get_by_role("link", name="Li Lei").click()
-    expect(page.get_by_role("region", name="Audit log")).to_contain_text("The key was wrong")
+    expect(page.get_by_role("list", name="Audit log")).to_contain_text("The key was wrong")
     assert school.score(set_id, student) == 1
