@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 from sqlalchemy import select
 
-from benchmarks.sites import Campus, campus, cpu_seconds, dialects, megabytes
+from benchmarks.sites import Campus, campus, cpu_seconds, dialects, megabytes, postgresql_megabytes
 from benchmarks.timing import ms, report
 from service.attempts.models import Sitting, Submission, Variant
 from tests.school import PASSWORD, Person
@@ -140,7 +140,7 @@ async def exam_day(place: Campus, dialect: str, size: int) -> bool:
         while not running.done():
             sizes.append(await asyncio.to_thread(megabytes, server))
             await asyncio.wait([running], timeout=5)
-        cpu = cpu_seconds(server) - cpu
+        cpu, database = cpu_seconds(server) - cpu, postgresql_megabytes() if dialect == "postgresql" else 0
         errors.update(repr(failure) for failure in running.result() if failure)
         for student in students:
             student.hang_up()
@@ -152,9 +152,8 @@ async def exam_day(place: Campus, dialect: str, size: int) -> bool:
     report(f"Exam day on {dialect}: {size:,} students", ("Request", "Count", "p50", "p99", "Slowest"), rows)
     intact, (pss, rss) = papers_intact(place, students), max(sizes)
     print(f"Errors: {errors.total()} {dict(errors.most_common(3)) or ''}. Papers stored whole and graded: {intact:,}.")
-    print(
-        f"Server: {cpu:.0f} s of CPU; {pss:.0f} MB PSS, {rss:.0f} MB summed RSS. Signing in took {signing_in:.0f} s.\n"
-    )
+    print(f"Server: {cpu:.0f} s of CPU; {pss:.0f} MB PSS, {rss:.0f} MB summed RSS. PostgreSQL: {database:.0f} MB PSS.")
+    print(f"Signing in took {signing_in:.0f} s.\n")
     return not errors and intact == size
 
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import statistics
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,8 +10,9 @@ from contextlib import closing
 from itertools import count, cycle
 
 import problems
-from benchmarks.sites import Campus, campus, cpu_seconds, dialects
+from benchmarks.sites import Campus, campus, cpu_seconds, dialects, signed_in
 from benchmarks.timing import ms, report
+from tests.school import Person
 from tests.server import Server
 from tests.signing import signed
 
@@ -33,12 +35,19 @@ def webhook_calls(secret: str) -> Calls:
         yield "POST", "/webhooks/grade", *signed(secret, body)
 
 
-def student_calls(place: Campus, *, submit: bool) -> Calls:
-    school, work = place.school, []
+def _browser_headers(student: Person) -> dict[str, str]:
+    client = signed_in(student.app, student.user_id)
+    token = re.search(r'name="csrf-token" content="([^"]+)"', client.get("/account").text)[1]
+    return {"Cookie": f"gatework={client.get_cookie('gatework').value}", "X-CSRFToken": token}
+
+
+def student_calls(place: Campus, *, submit: bool, by_page: bool = False) -> Calls:
+    school, work, root = place.school, [], "" if by_page else "/api/v1"
     set_id = school.problem_set(*[{"kind": KIND}] * 5)
     for _ in range(STUDENTS):
         student = school.student()
-        headers = {"Authorization": f"Bearer {student.token}", "Content-Type": "application/json"}
+        identity = _browser_headers(student) if by_page else {"Authorization": f"Bearer {student.token}"}
+        headers = identity | {"Content-Type": "application/json"}
         work += [(each, sheets(school.problem(each)), headers) for each in student.problems(set_id)]
 
     def calls() -> Calls:
@@ -46,7 +55,7 @@ def student_calls(place: Campus, *, submit: bool) -> Calls:
             for index, (problem, options, headers) in enumerate(work):
                 body = {"answers": options[(turn + index) % 2]} | ({} if submit else {"version": turn})
                 method, ending = ("POST", "submissions") if submit else ("PUT", "draft")
-                yield method, f"/api/v1/problems/{problem}/{ending}", json.dumps(body).encode(), headers
+                yield method, f"{root}/problems/{problem}/{ending}", json.dumps(body).encode(), headers
 
     return calls()
 
@@ -74,6 +83,10 @@ def measure(place: Campus) -> dict[str, list[float]]:
             "Bare Flask and ORM commit": (bare, (("POST", "/rows", *call[2:]) for call in webhook_calls(secret))),
             "Signed, graded webhook call": (ours, webhook_calls(secret)),
             "Graded submission": (ours, student_calls(place, submit=True)),
+            "The same from the page, with the problem drawn again": (
+                ours,
+                student_calls(place, submit=True, by_page=True),
+            ),
             "Autosave": (ours, student_calls(place, submit=False)),
         }
         rounds = [{name: cpu_of_one_call(*job) for name, job in jobs.items()} for _ in range(ROUNDS + 2)][2:]

@@ -65,3 +65,10 @@ def megabytes(server: Server) -> tuple[float, float]:
     """With shared pages counted once (PSS), and counted in every process (RSS)."""
     sizes = [process.memory_full_info() for process in _processes(server)]
     return sum(size.pss for size in sizes) / 1e6, sum(size.rss for size in sizes) / 1e6
+
+
+def postgresql_megabytes() -> float:
+    """The PSS of this machine's PostgreSQL processes, where they may be read."""
+    processes = psutil.process_iter(["name", "memory_full_info"])
+    sizes = [each.info["memory_full_info"] for each in processes if each.info["name"] == "postgres"]
+    return sum(size.pss for size in sizes if size) / 1e6
