@@ -1,5 +1,6 @@
 """The two ways input is refused."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,7 @@ from problems.text import Text
 REQUIRED = Text("This is required.", "此项必填。")
 _ONE_OF = Text("Choose one of {expected}.", "请从 {expected} 中选择。")
 _NOT_ALLOWED = Text("This value is not allowed here.", "此处不能使用这个值。")
+_QUOTED = Text("Write the number without quotes.", "数字不要加引号。")
 _CAUSES = {
     "missing missing_argument": REQUIRED,
     "extra_forbidden unexpected_keyword_argument": Text("There is no such field.", "没有这个字段。"),
@@ -84,6 +86,9 @@ def _fault(details: ErrorDetails) -> BadProblemError:
         return raised
     if details["type"] == "value_error":
         return BadProblemError("", Text.same(details["msg"].removeprefix("Value error, ")))
+    given = details["input"]
+    if details["type"] in ("float_type", "int_type") and isinstance(given, str) and re.fullmatch(r"-?[\d.]+", given):
+        return BadProblemError("", _QUOTED)
     values = {name: f"{value:.15g}" if isinstance(value, float) else value for name, value in context.items()}
     if "expected" in values:  # pydantic lists them in English.
         values["expected"] = values["expected"].replace(" or ", ", ")
@@ -92,7 +97,7 @@ def _fault(details: ErrorDetails) -> BadProblemError:
 
 def faults_in(error: ValidationError) -> list[BadProblemError]:
     """Each field that a pydantic model refused. A validator's plain `ValueError` keeps its own words."""
-    return [_fault(details).under(*details["loc"]) for details in error.errors(include_url=False, include_input=False)]
+    return [_fault(details).under(*details["loc"]) for details in error.errors(include_url=False)]
 
 
 @contextmanager

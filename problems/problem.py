@@ -142,6 +142,11 @@ class Problem(ABC, Generic[GivenT, OptionsT]):
         """Every id that `common_questions` can give under `options`. Practice withholds those that an open set asks."""
         return frozenset()
 
+    @classmethod
+    def example(cls, language: Language) -> dict[str, Any]:
+        """Options for a new question's form to start from, where the defaults are not in this language."""
+        return {}
+
     @property
     def heading(self) -> Text:
         """What a student sees above the problem. The title of an "own" kind speaks to its author."""

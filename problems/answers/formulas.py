@@ -7,7 +7,7 @@ from problems.answers.expression import Expression
 from problems.answers.grammar import parse
 from problems.answers.names import Vocabulary
 from problems.answers.tokens import prepared, tokenize
-from problems.answers.typed import Typed, tidy
+from problems.answers.typed import CONDITION, Typed, tidy
 from problems.errors import UnreadableError
 from problems.text import Text
 
@@ -31,7 +31,7 @@ _DRESS = re.compile(
 )
 _RELATION = re.compile(r"(?<![<>!=+\-*/]):?[=≈≡](?![=>\u0338])")
 _CHOICE = re.compile(r"[\w)] +(or) +[\w(]")
-_ASIDE = re.compile(r"[;或]|,(?![^{]*\}|\d)|其中|\b(?:where|with|or|and|if|for|when|at)\s", re.IGNORECASE)
+_ASIDE = re.compile(rf"[;或]|,(?![^{{]*\}}|\d)|\b(?:or|and)\s|{CONDITION}", re.IGNORECASE)
 _LABEL = re.compile(r"\s*(?:\\frac\s*\{\s*)?(?:∂|\\partial)[^/∂]*?(?:/|\}\s*\{)\s*(?:∂|\\partial)[^/∂*]*")
 
 

@@ -3,7 +3,7 @@
 import re
 from decimal import Context, Decimal
 
-from problems.answers.typed import Typed, tidy
+from problems.answers.typed import CONDITION, Typed, tidy
 from problems.text import Text
 
 MAX_NUMBER_LENGTH = 300
@@ -14,6 +14,9 @@ NO_NUMBER = Text(
 )
 NOT_WORKED_OUT = Text("Work this out and type the resulting number.", "请算出结果，只填写最终的数值。")
 TWO_NUMBERS = Text("This looks like more than one number. Type just one.", "这里似乎有不止一个数，请只填写一个。")
+WITH_CONDITION = Text(
+    "Type just the number, with no reason or condition after it.", "请只填写数值，后面不要附加理由或条件。"
+)
 STRAY = Text("“{text}” cannot be read as part of a number.", "无法把“{text}”识别为数的一部分。")
 BY_ZERO = Text("The fraction divides by zero.", "分数的分母为零。")
 OUT_OF_RANGE = Text(
@@ -37,6 +40,10 @@ UNCLEAR_COMMAS = Text(
     "逗号既可能是小数点，也可能是分隔符。小数请用“.”，例如 0.5, -0.25。",
 )
 UNEVEN_ROWS = Text("The rows are not all the same length.", "各行的元素个数不一致。")
+WRONG_SHAPE = Text(
+    "Type {rows} rows of {columns} numbers; this has {columns} rows of {rows}.",
+    "请填写 {rows} 行，每行 {columns} 个数；现在是 {columns} 行，每行 {rows} 个。",
+)
 TRANSPOSED = Text("Type the matrix row by row, without a transpose.", "请逐行填写矩阵，不要使用转置。")
 
 _PLAIN = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?"
@@ -56,10 +63,11 @@ _ANOTHER_ANSWER = re.compile(
     r"|^\s*[-+]?[\d.]+\s*[,;](?!\d)|\]\s*[,;]\s*[^\W\d]",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(rf"\s*[-+]?\.?\d\S*?[\s(,;]*({CONDITION})", re.IGNORECASE)
 _REMARK = re.compile(
     rf"(?<=[\d%)\]}}])(?:\s*\(?(?:{_ABOUT}|rounded|左右"
-    r"|(?:(?:to|(?<=[\s(]))\s*\d\s*(?:d\.?p|s\.?f|decimals?(?: places)?)\.?)"
-    r"|保留.位小数|param(?:eter)?s|(?:time ?)?steps|个?参数|个|步)\)?)?[\s.,;]*$",
+    r"|(?:(?:(?:rounded )?to|(?<=[\s(]))\s*\d\s*(?:d\.?p|s\.?f|decimals?(?: places)?)\.?)"
+    r"|保留.位小数|param(?:eter)?s|weights|rows|columns|times|(?:time ?)?steps|个?参数|[个步次倍行列])\)?)?[\s.,;]*$",
     re.IGNORECASE,
 )
 _PRINTED = re.compile(
@@ -114,8 +122,11 @@ def read_number(typed: str, *, count: bool = False) -> Decimal:
     return value
 
 
-def read_vector(typed: str, size: int, *, ragged: bool = False) -> tuple[Decimal, ...]:
-    """`size` numbers. A matrix is typed row by row and comes flat; `ragged` allows groups such as [1, 2], 3."""
+def read_vector(typed: str, size: int, *, columns: int = 1, ragged: bool = False) -> tuple[Decimal, ...]:
+    """`size` numbers. A matrix of so many `columns` is typed row by row and comes flat.
+
+    `ragged` allows groups such as [1, 2], 3.
+    """
     if size == 1:
         return (read_number(typed),)
     limit = MAX_NUMBER_LENGTH + 40 * size
@@ -129,6 +140,8 @@ def read_vector(typed: str, size: int, *, ragged: bool = False) -> tuple[Decimal
         raise body.refuse(UNEVEN_ROWS)
     if 1 < len(rows) < size and (transpose := _TRANSPOSE.search(body.text)):
         raise body.refuse(TRANSPOSED, transpose.start())
+    if 1 < columns < size != columns**2 and [*map(len, rows)] == [size // columns] * columns:
+        raise body.refuse(WRONG_SHAPE.format(rows=size // columns, columns=columns))
     return tuple(_number(entry, count=False) for row in rows for entry in row)
 
 
@@ -140,6 +153,8 @@ def _statements(typed: str, limit: int) -> list[Typed]:
     """The sides of `h = σ(0.32) ≈ 0.58`, of which the last is the answer."""
     *working, last = tidy(typed, limit).replace(_PRINTED, "").replace(_REMARK, "").split(_RELATION)
     for side in working:
+        if condition := _CONDITION.match(side.text):
+            raise side.refuse(WITH_CONDITION, condition.start(1))
         if another := _ANOTHER_ANSWER.search(side.text):
             raise side.refuse(TWO_NUMBERS, another.start())
     return [side.strip() for side in (*working, last)]

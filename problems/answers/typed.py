@@ -12,6 +12,9 @@ from problems.text import Text
 
 TOO_LONG = Text("The answer is too long: the limit is {limit} characters.", "答案过长：最多 {limit} 个字符。")
 
+CONDITION = r"\b(?:where|with|if|for|when|at|since|because|given|using)(?=\s)|其中|因为|由于|当"
+"""Words that begin a condition or a reason, whose own equals sign does not lead to the answer."""
+
 _LOOK_ALIKES = {
     "-": "−‐‑‒–—―➖˗",
     "+": "➕",

@@ -31,9 +31,9 @@ _TASK = Text(
     "请手算下面这个 @cell 的前向传播，写出每个时间步中各公式的值。",
 )
 _ROUNDING = Text(
-    "Keep four decimal places as you go. An answer within @tolerance of the true value is right; "
+    "Keep @places decimal places as you go. An answer within @tolerance of the true value is right; "
     "give a value smaller than that to two significant digits, and with more places if rounding turns it into 0.",
-    "计算过程中请保留四位小数。与真实值相差不超过 @tolerance 即为正确；"
+    "计算过程中请保留@places位小数。与真实值相差不超过 @tolerance 即为正确；"
     "绝对值比它还小的数，请保留两位有效数字；若因舍入而得到 0，请多保留几位重算。",
 )
 
@@ -119,10 +119,14 @@ class Forward(SheetProblem[ForwardGiven, ForwardOptions]):
         return _allowances(self.paper, self.given.hidden, self.given.tolerance)
 
     def statement(self, language: Language) -> Markup:
+        # Four places can leave honest work outside a tighter tolerance.
+        places = Text("four", "四") if self.given.tolerance >= TOLERANCE else Text("six", "六")
         return (
             markdown(_TASK.render(language), cell=self.cell.upper())
             + described(self.paper.sheet, self.starting_values(), language)
-            + markdown(_ROUNDING.render(language), tolerance=f"{self.given.tolerance:g}")
+            + markdown(
+                _ROUNDING.render(language), places=places.render(language), tolerance=f"{self.given.tolerance:g}"
+            )
         )
 
     def solution(self, language: Language) -> Markup:

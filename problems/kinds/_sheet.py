@@ -19,7 +19,7 @@ from problems.engine.network import CellName, Network
 from problems.engine.notation import Notation
 from problems.engine.worksheet import Step
 from problems.errors import BadProblemError
-from problems.kinds._sheet_html import as_math, matrix, step_heading
+from problems.kinds._sheet_html import echoed, step_heading
 from problems.marking.marker import Marker
 from problems.marking.paper import BY_HAND, Detour, Paper, follow
 from problems.marking.tolerance import Allowance, narrowed
@@ -204,10 +204,11 @@ class SheetProblem(Problem[GivenT, OptionsT]):
         if self.arithmetic is FLOATS:
             return float(read_number(typed))
         right = self.values[part.id]
-        return np.array(read_vector(typed, right.size), dtype=float).reshape(right.shape)
+        entries = read_vector(typed, right.size, columns=right.shape[1] if right.ndim == 2 else 1)
+        return np.array(entries, dtype=float).reshape(right.shape)
 
     def echo(self, part: Part, value: Value) -> Markup:
-        return as_math(matrix(value, "{:.12g}".format))
+        return echoed(value)
 
     def mark(self, values: Mapping[str, Value]) -> Mapping[str, Mark]:
         return self.marker.mark(values)

@@ -72,10 +72,6 @@ def _html(trusted: str) -> Markup:
     return Markup(trusted)  # noqa: S704 - built here, from numbers and our own words
 
 
-def as_math(inner: str) -> Markup:
-    return _html(f"<math>{inner}</math>")
-
-
 def step_heading(step: Step) -> Text:
     if step.time:
         return STEP.format(time=step.time)
@@ -99,7 +95,7 @@ def _number(text: str) -> str:
     return f"<mn>{text.replace('-', '−')}</mn>"
 
 
-def matrix(value: Value, write: Callable[[float], str]) -> str:
+def _matrix(value: Value, write: Callable[[float], str]) -> str:
     """A number, a column or a matrix. Borders are its brackets, as stretched ones need a font that phones lack."""
     if isinstance(value, float):
         return _number(write(value))
@@ -109,6 +105,11 @@ def matrix(value: Value, write: Callable[[float], str]) -> str:
         return f'<mo stretchy="false">[</mo>{entries}<mo stretchy="false">]</mo>' if value.size > 1 else entries
     body = "".join("<mtr>" + "".join(f"<mtd>{_number(write(e))}</mtd>" for e in row) + "</mtr>" for row in rows)
     return f'<mtable class="border-start border-end border-secondary rounded-2 mx-1 my-1">{body}</mtable>'
+
+
+def echoed(value: Value) -> Markup:
+    """A typed number, vector or matrix, as it was read."""
+    return _html(f"<math>{_matrix(value, '{:.12g}'.format)}</math>")
 
 
 def _line(left: str, equal: Iterable[str]) -> str:
@@ -145,7 +146,7 @@ def _heading(text: Text, language: Language) -> str:
 
 
 def _listed(pairs: Iterable[tuple[str, Value]]) -> str:
-    items = "".join(f"<math>{label}<mo>=</mo>{matrix(value, _exact)}</math>" for label, value in pairs)
+    items = "".join(f"<math>{label}<mo>=</mo>{_matrix(value, _exact)}</math>" for label, value in pairs)
     return f'<div class="math block d-flex flex-wrap align-items-center column-gap-4 row-gap-1">{items}</div>'
 
 
@@ -191,7 +192,7 @@ def forward_table(sheet: Worksheet, values: Mapping[str, Value], language: Langu
     )
     rows = "".join(
         f'<tr><th scope="row"><math aria-label="{name}">{_symbol(sheet.cell, name, "t")}</math></th>'
-        + "".join(f"<td><math>{matrix(values[f'{name}{time}'], _four_places)}</math></td>" for time in times)
+        + "".join(f"<td><math>{_matrix(values[f'{name}{time}'], _four_places)}</math></td>" for time in times)
         + "</tr>"
         for name in sheet.cell.textbook
     )
@@ -231,7 +232,7 @@ def worked(sheet: Worksheet, steps: Iterable[Step], values: Mapping[str, Value],
 
     def show(place: str) -> str:
         name = place.removeprefix("(")
-        text = matrix(values[name], _four_places if name in sheet.steps else _exact)
+        text = _matrix(values[name], _four_places if name in sheet.steps else _exact)
         return _BRACKETS.format(text) if name != place and is_negative(values[name]) else text
 
     shown, html = {place: show(place) for place in slots}, pieces.copy()

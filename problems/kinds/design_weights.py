@@ -23,7 +23,7 @@ from problems.kinds._cell_choice import GatedName, GatedOption, either_cell
 from problems.kinds._memory_tasks import TASKS, WIDE_OPEN, Row, TaskName, trials
 from problems.kinds._misconceptions import KNOWN, known
 from problems.kinds._sheet import NAMES
-from problems.kinds._sheet_html import as_math, equations, matrix
+from problems.kinds._sheet_html import echoed, equations
 from problems.marks import CORRECT, WRONG, Mark
 from problems.parts import Mistake, Part
 from problems.plots import line_chart
@@ -237,7 +237,7 @@ class DesignWeights(Problem[Given, Options]):
         return row
 
     def echo(self, part: Part, value: Array) -> Markup:
-        return as_math(matrix(value[None], "{:.12g}".format))
+        return echoed(value[None])
 
     def mark(self, values: Weights) -> Mapping[str, Mark]:
         if len(values) < len(self.parts):

@@ -23,7 +23,7 @@ from problems.errors import BadProblemError, one_of
 from problems.kinds._cell_choice import CellOption, either_cell
 from problems.kinds._forward import TOLERANCE, Forward, ForwardOptions
 from problems.kinds._misconceptions import KNOWN, known
-from problems.kinds._sheet_html import described, worked
+from problems.kinds._sheet_html import described, echoed, worked
 from problems.kinds.gru_forward import GruForward
 from problems.kinds.lstm_forward import LstmForward
 from problems.kinds.rnn_forward import RnnForward
@@ -195,6 +195,9 @@ class FindTheError(Problem[Given, Options]):
     def read(self, part: Part, typed: str) -> float:
         """A line's place, or a value."""
         return min(read_choices(part, typed)) if part.id == "line" else float(read_number(typed))
+
+    def echo(self, part: Part, value: float) -> Markup | None:
+        return echoed(value) if part.id == "value" else None
 
     def mark(self, values: Mapping[str, float]) -> Mapping[str, Mark]:
         first = self._wrong[0]

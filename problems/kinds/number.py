@@ -1,12 +1,13 @@
 """An instructor's own question with one number for its key."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Context, Decimal
 from functools import cached_property
 from typing import Annotated, Self
 
 from markupsafe import Markup
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, field_validator, model_validator
 
 from problems.answers.numbers import MAX_EXPONENT, MAX_NUMBER_LENGTH, read_number
 from problems.errors import BadProblemError
@@ -18,6 +19,10 @@ from problems.text import Language, Text
 from problems.typeset import markdown
 
 _EXACT = Context(prec=2 * (MAX_EXPONENT + MAX_NUMBER_LENGTH))
+_PLUS_OR_MINUS = re.compile(r"^\s*(?:±|\+/?-|\\pm|正负)\s*")
+_SHARE = re.compile("[%％‰]|percent")
+_LONGEST_KEY = 20
+"""Digits. More come from a fraction, which is then shown as it was written."""
 _HELP = Text("One number, such as 0.25, 1/4 or 2.5e-3.", "填写一个数，例如 0.25、1/4 或 2.5e-3。")
 
 Key = Annotated[str, Setting(Text("Answer", "答案"), _HELP)]
@@ -62,6 +67,14 @@ class NumberOptions(NumberGiven, Authored):
     prompt: Prompt = r"$\sigma(0.32) = {?}$"
     key: Key = "0.5793"
 
+    @field_validator("tolerance")
+    @classmethod
+    def _in_plain_form(cls, typed: str) -> str:
+        """A `given` has no ± before it, and is a share of the key only if it ends in a per cent sign."""
+        typed = _PLUS_OR_MINUS.sub("", typed)
+        with reading(""):
+            return f"{read_number(typed).scaleb(2):f}%" if _SHARE.search(typed) else typed
+
 
 class Number(OwnProblem[NumberGiven, NumberOptions]):
     kind = "number"
@@ -76,11 +89,15 @@ class Number(OwnProblem[NumberGiven, NumberOptions]):
 
     def solution(self, language: Language) -> Markup:
         tolerance = self.given.exact.tolerance
-        return self.explained(language, self.key()["answer"] + (f" ± {tolerance:f}" if tolerance else ""))
+        return self.explained(
+            language, self.key()["answer"] + (f" ± {tolerance.normalize(Context(prec=6)):f}" if tolerance else "")
+        )
 
     def key(self) -> dict[str, str]:
         value = self.given.exact.value
-        return {"answer": f"{value:f}" if abs(value.adjusted()) < 20 else str(value)}
+        if len(value.as_tuple().digits) > _LONGEST_KEY:
+            return {"answer": self.given.key.strip()}
+        return {"answer": f"{value:f}" if abs(value.adjusted()) < _LONGEST_KEY else str(value)}
 
     def read(self, part: Part, typed: str) -> Decimal:
         value, tolerance = self.given.exact.value, self.given.exact.tolerance

@@ -1,7 +1,7 @@
 """An instructor's own question, marked in sentences against the instructor's rubric."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from markupsafe import Markup
 from numpy.random import Generator
@@ -77,7 +77,11 @@ _EXAMPLE = Point(
     accepted=["between 0 and 1", "from 0 to 1", "在0和1之间", "0到1之间"],
     rejected=["between -1 and 1", "-1到1之间"],
 )
-
+_CHINESE_EXAMPLE = {
+    "prompt": "门为什么要用 sigmoid 函数？",
+    "model_answer": "它的值在0和1之间，所以可以表示信号通过的比例。",
+    "points": [_EXAMPLE.model_dump() | {"label": "sigmoid 的值在0和1之间", "hint": "门可以取哪些值？"}],
+}
 
 Prompt = Annotated[
     str,
@@ -145,6 +149,10 @@ class OwnConcept(ProseProblem[Given, Options]):
     @classmethod
     def draw(cls, rng: Generator, options: Options, convention: Convention, count: int) -> Sequence[Self]:
         return [cls(Given.model_validate(options.model_dump()))] * count
+
+    @classmethod
+    def example(cls, language: Language) -> dict[str, Any]:
+        return _CHINESE_EXAMPLE if language == "zh" else {}
 
     def statement(self, language: Language) -> Markup:
         return markdown(self.given.prompt)

@@ -90,7 +90,7 @@ def _editor(form: OptionsForm, actor: Member, assignment: Assignment, question: 
 @blueprint.route("/sets/<id:set_id>/questions/new/<kind>", methods=["GET", "POST"])
 def new_question(set_id: int, kind: str) -> ResponseReturnValue:
     actor, assignment = find_set(db(), user(), set_id, "instructor")
-    form = OptionsForm(_kind(kind), {}, initial=QuestionIn(kind=kind).model_dump())
+    form = OptionsForm(_kind(kind), _kind(kind).example(language()), initial=QuestionIn(kind=kind).model_dump())
     if form.posted:
         with form.catching():
             details = form.read(QuestionIn, kind=kind, options=form.read_options())

@@ -329,3 +329,34 @@ def test_a_power_of_e_is_to_be_worked_out(typed):
     with pytest.raises(UnreadableError) as refusal:
         numbers.read_number(typed)
     assert refusal.value.cause == numbers.NOT_WORKED_OUT
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "0.25 at t=2",
+        "h = 0.25 since f = 0.5",
+        "1/4 where x=1",
+        "-2.5e-3 (because f = 0.5)",
+        "0.25当x=1",
+        "0.25 When x = 0.8",
+    ],
+)
+def test_a_condition_after_the_number_is_not_taken_for_the_answer(typed):
+    with pytest.raises(UnreadableError, match="no reason or condition"):
+        read_number(typed)
+
+
+@pytest.mark.parametrize(
+    "typed", ["h1 at step 1 = 3.5", "f = 0.5 so h = 3.5", "3.5倍", "3.5 times", "3.5 (rounded to 4 dp)"]
+)
+def test_a_label_before_the_number_and_a_unit_after_it_are_passed_over(typed):
+    assert read_number(typed) == Decimal("3.5")
+
+
+def test_a_matrix_the_wrong_way_round_is_refused_and_not_read_as_other_entries():
+    with pytest.raises(UnreadableError, match="Type 2 rows of 3 numbers; this has 3 rows of 2"):
+        read_vector("1 4; 2 5; 3 6", 6, columns=3)
+    for typed in ("1 2 3; 4 5 6", "1 2 3 4 5 6", "1; 2; 3; 4; 5; 6"):
+        assert read_vector(typed, 6, columns=3) == (1, 2, 3, 4, 5, 6)
+    assert read_vector("1; 2; 3", 3, columns=3) == (1, 2, 3)

@@ -87,3 +87,10 @@ def test_options_can_be_shown_in_a_form_and_corrected(name):
     for field in kind.options_model.model_fields.values():
         assert any(isinstance(note, problems.Setting) for note in field.metadata)
     assert set(kind.correctable) <= kind.options_model.model_fields.keys() & kind.given_model.model_fields.keys()
+
+
+@pytest.mark.parametrize("name", problems.kind_names())
+def test_a_chinese_form_starts_from_a_working_question_with_no_english_sentence(name):
+    [problem] = problems.generate(name, 0, 1, problems.kind(name).example("zh"))
+    assert problem.grade(problem.key()).score == 1
+    assert not re.search(r"[A-Za-z]+ [a-z]+ [a-z]+ ", (problem.statement("zh") + problem.solution("zh")).striptags())

@@ -86,3 +86,9 @@ def test_no_line_stands_out_by_its_signs_and_the_verdict_speaks_of_one_line():
         assert not any(odd in line.working for line in problem.given.lines for odd in ("−−", "−("))
         if problem.given.mistake == "zero-initial-state":
             assert "in this line" in problem.solution("en")
+
+
+def test_the_value_is_shown_as_it_was_read():
+    [problem] = problems.generate("find-the-error", 0)
+    part = problem.parts["value"]
+    assert "<mn>−0.25</mn>" in problem.echo(part, problem.read(part, "-1/4"))

@@ -76,3 +76,9 @@ def test_equal_formulas_have_one_gist():
     gists = [problem.gist(part, problem.read(part, typed)) for typed in ("o(1-h²)", "o - o*h^2", "o(1-h)", "2", "1/0")]
     assert gists[0] == gists[1]
     assert len(set(gists)) == 4
+
+
+@pytest.mark.parametrize("word", ["since", "because", "using", "因为", "当"])
+def test_a_reason_after_the_formula_is_not_taken_for_the_answer(word):
+    problem = {"kind": "formula", "given": {"key": "1 - h^2", "symbols": ["h", "c"]}}
+    assert problems.grade(problem, {"answer": f"1 - h^2 {word} h = tanh(c)"}).parts["answer"].status == "invalid"

@@ -65,3 +65,14 @@ def test_a_question_of_ones_own_never_takes_the_examples_key(kind):
     with pytest.raises(problems.BadProblemError) as refusal:
         problems.generate(kind, 1, options={"prompt": "Mine"})
     assert refusal.value.field == "options.key"
+
+
+@pytest.mark.parametrize("tolerance", ["1%", "1 percent", "10‰", "1%.", r"$1\%$", "±1%", "+/- 2", "± 2"])
+def test_a_tolerance_as_instructors_write_it(tolerance):
+    [problem] = problems.generate("number", 0, 1, {"key": "200", "tolerance": tolerance})
+    assert [problem.grade({"answer": typed}).score for typed in ("202", "202.1")] == [1, 0]
+
+
+def test_a_fraction_is_shown_as_it_was_written():
+    [problem] = problems.generate("number", 0, 1, {"key": "1/3", "tolerance": "1%"})
+    assert "is 1/3 ± 0.00333333." in problem.solution("en")

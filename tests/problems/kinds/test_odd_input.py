@@ -58,3 +58,8 @@ def test_a_spoiled_field_is_refused_in_both_languages_or_does_no_harm(kind):
     refusals = set(map(outcome, specs)) - {None}
     assert refusals
     assert [text for text in refusals if not CHINESE.search(text.zh) or " or " in text.zh] == []
+
+
+def test_a_number_in_quotes_is_told_so():
+    assert "without quotes" in outcome({"kind": "rnn-forward", "seed": 1, "options": {"steps": "3"}}).en
+    assert "whole number" in outcome({"kind": "rnn-forward", "seed": 1, "options": {"steps": "three"}}).en

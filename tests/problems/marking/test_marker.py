@@ -220,3 +220,9 @@ def test_honest_work_passes_where_terms_cancel_and_zero_still_fails():
 def test_a_tiny_gradient_that_nothing_cancels_must_be_right_for_its_size():
     problem = load(rnn(0.5), "backward", x=[[1e-6], [1e-6]], targets=[None, [0.8]])
     assert problem.grade({"dW_h": "-0.0001"}).parts["dW_h"].credit == 0
+
+
+def test_work_to_the_places_that_the_statement_asks_for_passes_the_tightest_tolerance():
+    for problem in problems.generate("lstm-forward", 0, 20, {"tolerance": 0.0001, "hidden": 2}):
+        places = 6 if "Keep six decimal places" in problem.statement("en") else 4
+        assert not_correct(problem.grade(sheet(problem, places=places))) == {}
