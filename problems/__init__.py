@@ -14,7 +14,7 @@ from problems.errors import BadProblemError, UnreadableError, faults_in, located
 from problems.kinds import all_kinds, kind, kind_names, known_mistakes
 from problems.marks import GRADER_VERSION, Mark, Result, Status, Verdict
 from problems.parts import Choice, Mistake, NumericKey, Part, RubricPoint
-from problems.plots import bar_chart, histogram
+from problems.plots import histogram
 from problems.problem import AnyProblem, Problem, Setting, Topic
 from problems.requests import Answers, GradeRequest, ProblemSpec, generate, grade, load, read_request
 from problems.text import LANGUAGES, Language, Text
@@ -47,7 +47,6 @@ __all__ = [
     "UnreadableError",
     "Verdict",
     "all_kinds",
-    "bar_chart",
     "derive",
     "faults_in",
     "generate",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import cycle
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -37,25 +37,14 @@ def line_chart(
     return _figure(chart, title, legend)
 
 
-def bar_chart(bars: Sequence[tuple[str, float]], *, title: str, x_title: str = "", y_title: str = "") -> Markup:
-    """One upright bar for each (label, height). Labels should be a few characters long."""
-    heights = [height for _, height in bars]
-    chart = _chart("Bar", x_title, y_title, x_labels=[label for label, _ in bars], **_whole_ticks(heights))
-    return _figure(chart.add("", heights), title)
-
-
 def histogram(
     counts: Sequence[int], low: float, high: float, *, title: str, x_title: str = "", y_title: str = ""
 ) -> Markup:
     """Counts in equal bins from `low` to `high`."""
     width = (high - low) / max(len(counts), 1)
     bins = [(count, low + place * width, low + (place + 1) * width) for place, count in enumerate(counts)]
-    return _figure(_chart("Histogram", x_title, y_title, **_whole_ticks(counts)).add("", bins), title)
-
-
-def _whole_ticks(heights: Sequence[float]) -> dict[str, Any]:
-    """Counts get no tick at half a student."""
-    return {"order_min": 0} if all(height == int(height) for height in heights) else {}
+    # The least order keeps ticks off half a student.
+    return _figure(_chart("Histogram", x_title, y_title, order_min=0).add("", bins), title)
 
 
 @cache

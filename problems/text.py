@@ -26,3 +26,8 @@ class Text(NamedTuple):
             return self.render(language).format(**local)
 
         return Text(fill("en"), fill("zh"))
+
+
+def with_minus(numbers: str) -> str:
+    """Numbers as they are printed: with minus signs in place of hyphens."""
+    return numbers.replace("-", "−")

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 
+from problems.text import with_minus
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -100,7 +102,7 @@ def markdown(source: str, /, *, inline: bool = False, **values: object) -> Marku
     def fill(slot: re.Match[str]) -> str:
         value = values[slot[1] or slot[2]]
         if slot[1] and not isinstance(value, Markup):
-            return f"<mn>{escape(str(value).replace('-', '−'))}</mn>"
+            return f"<mn>{escape(with_minus(str(value)))}</mn>"
         return escape(value)
 
     return Markup(_PLACED_SLOT.sub(fill, html) if values else html)  # noqa: S704 - raw HTML is off

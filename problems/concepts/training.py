@@ -112,7 +112,7 @@ def fit(rows: Sequence[Row]) -> Scorer:
     return Scorer(names, np.column_stack(columns))
 
 
-def held_out(rows: Sequence[Row]) -> list[Case]:
+def cross_validated(rows: Sequence[Row]) -> list[Case]:
     scorers = [fit([row for row in rows if row.fold != fold]) for fold in range(FOLDS)]
     return [
         Case(row, point, score)
@@ -154,7 +154,7 @@ def main(files: Sequence[Path], out: Path) -> None:
     """Fit the judge to the labelled answers in FILES."""
     examples = load(*sorted(files))
     rows = prepare(examples)
-    calibrator = calibrate([case for asked in rows.values() for case in held_out(asked)])
+    calibrator = calibrate([case for asked in rows.values() for case in cross_validated(asked)])
     Weights({question: fit(asked) for question, asked in rows.items()}, calibrator, fingerprint(examples)).save(out)
     click.echo(f"Wrote {out}, from {len(examples):,} answers.")
 

@@ -14,19 +14,25 @@ from problems.engine.operators import Dot, DotT, Outer
 Equations = Mapping[str, Expr]
 
 
-def _shares(formula: Expr, upstream: Expr, named: Mapping[Expr, Expr]) -> Iterator[tuple[str, Expr]]:
-    """What each symbol in `formula` receives of the derivative `upstream`."""
+def partials(formula: Expr, named: Mapping[Expr, Expr]) -> Iterator[tuple[Expr, Expr]]:
+    """Each symbol and matrix product in `formula`, with the elementwise derivative by it, in `named` quantities."""
     products = {product: Dummy() for product in formula.atoms(Dot)}
     restore = {dummy: product for product, dummy in products.items()}
     elementwise = formula.xreplace(products)
     for symbol in elementwise.free_symbols:
-        share = upstream * elementwise.diff(symbol).xreplace(restore).xreplace(named)
-        if symbol in restore:
-            matrix, vector = restore[symbol].args
+        yield restore.get(symbol, symbol), elementwise.diff(symbol).xreplace(restore).xreplace(named)
+
+
+def _shares(formula: Expr, upstream: Expr, named: Mapping[Expr, Expr]) -> Iterator[tuple[str, Expr]]:
+    """What each symbol in `formula` receives of the derivative `upstream`."""
+    for operand, slope in partials(formula, named):
+        share = upstream * slope
+        if isinstance(operand, Dot):
+            matrix, vector = operand.args
             yield matrix.name, Outer(share, vector)
             yield from _shares(vector, DotT(matrix, share), named)
         else:
-            yield symbol.name, share
+            yield operand.name, share
 
 
 def _one_step_later(formula: Expr) -> Expr:

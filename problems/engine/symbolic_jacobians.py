@@ -5,10 +5,10 @@ A result is a matrix, made of `Diag`, the weights and `Dot`. For a cell of size 
 
 from collections.abc import Mapping
 
-from sympy import Add, Dummy, Expr, Function, S, Symbol
+from sympy import Add, Expr, Function, S, Symbol
 
 from problems.engine.cells import Cell
-from problems.engine.gradients import Equations
+from problems.engine.gradients import Equations, partials
 from problems.engine.names import is_parameter
 from problems.engine.operators import Dot, scalar
 
@@ -47,17 +47,8 @@ def _pushed(formula: Expr, known: Mapping[Expr, Expr], named: Mapping[Expr, Expr
     if isinstance(formula, Dot):
         matrix, vector = formula.args
         return _times(matrix, _pushed(vector, known, named))
-    hidden = {product: Dummy() for product in formula.atoms(Dot)}
-    restore = {dummy: product for product, dummy in hidden.items()}
-    elementwise = formula.xreplace(hidden)
-    inner = {symbol: _pushed(restore.get(symbol, symbol), known, named) for symbol in elementwise.free_symbols}
-    return Add(
-        *(
-            _times(Diag(elementwise.diff(symbol).xreplace(restore).xreplace(named)), derivative)
-            for symbol, derivative in inner.items()
-            if derivative != 0
-        )
-    )
+    terms = ((slope, _pushed(operand, known, named)) for operand, slope in partials(formula, named))
+    return Add(*(_times(Diag(slope), inner) for slope, inner in terms if inner != 0))
 
 
 def _times(left: Expr, right: Expr) -> Expr:

@@ -20,7 +20,7 @@ from problems.marking.tolerance import DECIMALS, narrowed
 from problems.marks import CORRECT, WRONG, Mark
 from problems.parts import Mistake, NumericKey, Part
 from problems.problem import GivenT, OptionsT, Problem, Samples
-from problems.text import Language, Text
+from problems.text import Language, Text, with_minus
 from problems.typeset import markdown
 
 Precision = Literal["count", "decimals", "figures"]
@@ -47,15 +47,11 @@ def written(precision: Precision, value: float) -> str:
 
 def typeset_number(number: str) -> Markup:
     """MathML for a slot inside maths, with a power of ten in place of `e-05`."""
-    digits, _, exponent = number.replace("-", "−").partition("e")
+    digits, _, exponent = with_minus(number).partition("e")
     if not exponent:
         return Markup("<mn>{}</mn>").format(digits)
     power = exponent[0].strip("+") + exponent[1:].lstrip("0")
     return Markup("<mrow><mn>{}</mn><mo>×</mo><msup><mn>10</mn><mn>{}</mn></msup></mrow>").format(digits, power)
-
-
-def hundredths(rng: Generator, low: float, high: float) -> float:
-    return int(rng.integers(round(low * 100), round(high * 100), endpoint=True)) / 100
 
 
 def number_part(name: str, label: Text, group: Text, spoken: Text | None = None) -> Part:

@@ -9,7 +9,7 @@ from problems.engine.cells import Cell
 from problems.engine.network import Network
 from problems.engine.worksheet import Worksheet
 from problems.kinds._sheet_html import STEP
-from problems.text import Language, Text
+from problems.text import Language, Text, with_minus
 
 _WIDTH = 448
 _HALF_BOX = 35, 23
@@ -185,6 +185,6 @@ def _shortened(text: str) -> str:
 def diagrams(sheet: Worksheet, network: Network, answers: Mapping[str, str], language: Language) -> Markup:
     shown = {name: _shortened(answers[name]) if name in answers else "" for name in sheet.steps}
     for name, vector in network.given_values(()).items():
-        shown[name] = _shortened(",".join(f"{entry:g}" for entry in vector[:_MAX_SHOWN]).replace("-", "−"))
+        shown[name] = _shortened(with_minus(",".join(f"{entry:g}" for entry in vector[:_MAX_SHOWN])))
     figures = "".join(_template(sheet.cell, t, language).format_map(shown) for t in range(1, sheet.length + 1))
     return Markup(f'<div class="d-flex flex-wrap gap-4">{figures}</div>')  # noqa: S704 - answers are escaped above

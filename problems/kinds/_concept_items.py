@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, StrictInt, model_validator
 from problems.answers.choices import MAX_CHOICES
 from problems.convention import Convention
 from problems.errors import BadProblemError
-from problems.kinds._picking import shuffled
+from problems.kinds._chance import shuffled
 from problems.problem import Model
 from problems.text import Text
 

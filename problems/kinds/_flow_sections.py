@@ -11,10 +11,11 @@ from pydantic import Field, model_validator
 
 from problems.engine.arithmetic import FLOATS
 from problems.errors import BadProblemError
-from problems.kinds._calculation import Line, hundredths, number_part
+from problems.kinds._calculation import Line, number_part
+from problems.kinds._chance import hundredths
 from problems.kinds._misconceptions import KNOWN
 from problems.problem import Model
-from problems.text import Text
+from problems.text import Text, with_minus
 
 Share = Annotated[float, Field(ge=0.05, le=0.999)]
 Steps = Annotated[int, Field(ge=2, le=200)]
@@ -29,7 +30,7 @@ def _decay(factor: float, steps: int) -> list[tuple[float, float]]:
 
 
 def _listed(values: Sequence[float]) -> str:
-    return ", ".join(f"{value:g}" for value in values).replace("-", "−")
+    return with_minus(", ".join(f"{value:g}" for value in values))
 
 
 class Power(Model):

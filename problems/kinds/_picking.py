@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup
-from numpy.random import Generator
 
 from problems.answers.choices import mark_choices, read_choices, spell
 from problems.marks import Mark
@@ -17,10 +16,6 @@ TICK_ALL = Text(
     "Tick all that apply. Wrong ticks cancel right ones.", "不定项选择题：选出所有正确的选项，错选会抵消得分。"
 )
 _ANSWER = Text("Answer:", "答案：")
-
-
-def shuffled(rng: Generator, count: int) -> list[int]:
-    return [int(place) for place in rng.permutation(count)]
 
 
 class Picking(Problem[GivenT, OptionsT]):

@@ -1,11 +1,10 @@
 """What forward and backward passes by hand share: a network, a paper on its worksheet, and their marking."""
 
-import math
 from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -14,12 +13,10 @@ from pydantic import Field, model_validator
 
 from problems.answers.numbers import read_number, read_vector
 from problems.engine.arithmetic import ARRAYS, FLOATS, Arithmetic, Value, rounded
-from problems.engine.names import shape
 from problems.engine.network import CellName, Network
-from problems.engine.notation import Notation
-from problems.engine.worksheet import Step
 from problems.errors import BadProblemError
-from problems.kinds._sheet_html import echoed, step_heading
+from problems.kinds._sheet_html import echoed
+from problems.kinds._sheet_parts import parts_of
 from problems.marking.marker import Marker
 from problems.marking.paper import BY_HAND, Detour, Paper, follow
 from problems.marking.tolerance import Allowance, narrowed
@@ -34,36 +31,10 @@ MAX_STEPS = 50
 Tolerance = Annotated[float, Field(strict=True, ge=0.0001, le=0.1)]
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 
-NAMES = {
-    "f": Text("forget gate", "遗忘门"),
-    "i": Text("input gate", "输入门"),
-    "g": Text("candidate", "候选记忆"),
-    "o": Text("output gate", "输出门"),
-    "z": Text("update gate", "更新门"),
-    "r": Text("reset gate", "重置门"),
-    "n": Text("candidate", "候选状态"),
-    "c": Text("cell state", "细胞状态"),
-    "h": Text("hidden state", "隐藏状态"),
-    "y": Text("output", "输出"),
-}
-_ROLES = {
-    "U": Text("recurrent weights of the {gate}", "{gate}的循环权重"),
-    "W": Text("input weights of the {gate}", "{gate}的输入权重"),
-    "b": Text("bias of the {gate}", "{gate}的偏置"),
-    "bu": Text("recurrent bias of the {gate}", "{gate}的循环偏置"),
-    "P": Text("peephole weights of the {gate}", "{gate}的窥孔权重"),
-    "a": Text("pre-activation of the {gate}", "{gate}的加权和"),
-}
 _TOO_LARGE = Text(
     "A problem has at most {limit} {unit}; this has {size}.", "一道题最多有 {limit} 个{unit}，这里有 {size} 个。"
 )
 _OTHER_CELL = Text("{kind} needs the cell {cell!r}, not {other!r}.", "{kind} 的单元须为 {cell!r}，而不是 {other!r}。")
-_AT_STEP = Text("{what}, step {time}", "第 {time} 步的{what}")
-_VECTOR_HELP = Text("{size} numbers, with commas between them", "{size} 个数，用逗号分隔")
-_MATRIX_HELP = Text(
-    "{rows} × {columns} numbers, row by row; end a row with a semicolon",
-    "{rows} × {columns} 个数，逐行填写，行间用分号",
-)
 
 
 class SheetOptions(Model):
@@ -98,35 +69,7 @@ class SheetGiven(Network):
         return self
 
 
-def _in_words(quantity: str) -> Text:
-    if quantity.startswith("new_"):
-        return Text("updated {what}", "更新后的{what}").format(what=_in_words(quantity.removeprefix("new_")))
-    if quantity.startswith("d"):
-        return Text("gradient for the {what}", "{what}的梯度").format(what=_in_words(quantity[1:]))
-    if quantity == "V":
-        return Text("output weights", "输出权重")
-    role, _, gate = quantity.partition("_")
-    return _ROLES[role].format(gate=NAMES[gate]) if gate else NAMES[quantity]
-
-
-def _part(step: Step, notation: Notation, sizes: tuple[int, int, int]) -> Part:
-    label, spoken = Text.same(f"${notation.label(step.quantity, step.time)}$"), _in_words(step.quantity)
-    if step.time:
-        spoken = _AT_STEP.format(what=spoken, time=step.time)
-    form = shape(step.quantity, *sizes)
-    size = math.prod(form)
-    if size == 1:
-        return Part(step.id, "number", label, spoken, step_heading(step))
-    hint = _MATRIX_HELP.format(rows=form[0], columns=form[-1]) if size > max(form) else _VECTOR_HELP.format(size=size)
-    return Part(step.id, "vector", label, spoken, step_heading(step), hint)
-
-
-@lru_cache(maxsize=256)
-def _parts(paper: Paper, sizes: tuple[int, int, int]) -> list[Part]:
-    return [_part(question.step, Notation(paper.sheet.cell), sizes) for question in paper.questions.values()]
-
-
-def typed(value: Value, decimals: int) -> str:
+def _as_typed(value: Value, decimals: int) -> str:
     """A value as a student would type it."""
     if isinstance(value, float):
         return rounded(value, decimals)
@@ -164,7 +107,7 @@ class SheetProblem(Problem[GivenT, OptionsT]):
     def __init__(self, given: GivenT) -> None:
         if given.cell != self.cell:
             raise BadProblemError("cell", _OTHER_CELL.format(kind=self.kind, cell=self.cell, other=given.cell))
-        self.given = given
+        super().__init__(given)
 
     @property
     @abstractmethod
@@ -195,10 +138,10 @@ class SheetProblem(Problem[GivenT, OptionsT]):
         return Marker(self.paper, self.arithmetic, self.values, self.allowances(), self.given.carried_credit)
 
     def ask(self) -> Sequence[Part]:
-        return _parts(self.paper, self.given.sizes)
+        return parts_of(self.paper, self.given.sizes)
 
     def key(self) -> dict[str, str]:
-        return {name: typed(self.values[name], self.key_decimals) for name in self.paper.questions}
+        return {name: _as_typed(self.values[name], self.key_decimals) for name in self.paper.questions}
 
     def read(self, part: Part, typed: str) -> Value:
         if self.arithmetic is FLOATS:
@@ -222,8 +165,8 @@ class SheetProblem(Problem[GivenT, OptionsT]):
         return Samples(
             right=[{name: f"≈ {text}".replace("-", "−") for name, text in key.items()}],
             wrong=[
-                {**key, first: typed(self.values[first] + 0.2, self.key_decimals)},
-                {name: typed(self.values[name] * 0, 1) for name in key},
+                {**key, first: _as_typed(self.values[first] + 0.2, self.key_decimals)},
+                {name: _as_typed(self.values[name] * 0, 1) for name in key},
             ],
             invalid=[{**key, last: "no idea"}, {first: "0.5.7"}],
         )

@@ -19,7 +19,7 @@ from problems.engine.printing import Style
 from problems.engine.working import bulky, is_negative, lines, sides, slot, written
 from problems.engine.worksheet import Step, Worksheet, symbols_of
 from problems.marking.tolerance import DECIMALS
-from problems.text import Language, Text
+from problems.text import Language, Text, with_minus
 from problems.typeset import markdown, mathml
 
 _BRACKETS = '<mo stretchy="false">(</mo>{}<mo stretchy="false">)</mo>'
@@ -92,7 +92,7 @@ def _four_places(entry: float) -> str:
 
 
 def _number(text: str) -> str:
-    return f"<mn>{text.replace('-', '−')}</mn>"
+    return f"<mn>{with_minus(text)}</mn>"
 
 
 def _matrix(value: Value, write: Callable[[float], str]) -> str:

@@ -15,10 +15,10 @@ from problems.engine.names import at
 from problems.engine.notation import Notation
 from problems.engine.worksheet import Step, run
 from problems.errors import BadProblemError
-from problems.kinds._picking import shuffled
+from problems.kinds._chance import pick, shuffled
 from problems.marking.variations import forward_variations
 from problems.problem import Model
-from problems.text import Text
+from problems.text import Text, with_minus
 
 Gate = Literal["f", "i", "o", "z", "r"]
 Quantity = Literal["c", "h", "n"]
@@ -75,10 +75,6 @@ def _rules(cell: Cell, names: tuple[str, ...]) -> Text:
     return Text(" and ".join(shown), " 和 ".join(shown))
 
 
-def _pick(rng: Generator, count: int) -> int:
-    return int(rng.integers(count))
-
-
 class _Extremes(Model):
     forced: Annotated[dict[Gate, Literal[0, 1]], Field(min_length=1)]
     asked: Quantity
@@ -110,11 +106,10 @@ class Simplify(_Extremes):
 
     @classmethod
     def draw(cls, rng: Generator, cell: Cell) -> Self:
-        asked = cell.states[_pick(rng, len(cell.states))]
+        asked = pick(rng, cell.states)
         outcomes = _outcomes(cell, tuple(sorted(cell.sigmoids)), asked)
         reachable = [settings for settings in outcomes.values() if settings]
-        settings = reachable[_pick(rng, len(reachable))]
-        forced = dict(settings[_pick(rng, len(settings))])
+        forced = dict(pick(rng, pick(rng, reachable)))
         order = shuffled(rng, len(outcomes))
         return cls.model_validate({"form": "simplify", "forced": forced, "asked": asked, "order": order})
 
@@ -169,8 +164,7 @@ class Reach(_Extremes):
 
     @classmethod
     def draw(cls, rng: Generator, cell: Cell) -> Self:
-        group = _by_reach(cell)[_pick(rng, len(_by_reach(cell)))]
-        asked, setting = group[_pick(rng, len(group))]
+        asked, setting = pick(rng, pick(rng, _by_reach(cell)))
         return cls.model_validate({"form": "reach", "forced": dict(setting), "asked": asked})
 
     def check(self, cell: Cell) -> None:
@@ -225,8 +219,8 @@ class Nudge(Model):
                 {
                     "form": "nudge",
                     "values": {name: sign * int(rng.integers(2, 9)) / 10 for name, sign in signs.items()},
-                    "raised": gates[_pick(rng, len(gates))],
-                    "asked": cell.states[_pick(rng, len(cell.states))],
+                    "raised": pick(rng, gates),
+                    "asked": pick(rng, cell.states),
                 }
             )
             before, after = case._effect(cell, readings(cell)[None])
@@ -252,7 +246,7 @@ class Nudge(Model):
 
     def pose(self, cell: Cell) -> Posed:
         symbol = Notation(cell).symbol
-        before, after = (f"{value:z.4f}".replace("-", "−") for value in self._effect(cell, readings(cell)[None]))
+        before, after = (with_minus(f"{value:z.4f}") for value in self._effect(cell, readings(cell)[None]))
         listed = [f"${symbol(name)} = {{{self.values[name]:g}}}$" for name in self._inputs(cell)]
         words = {"gate": symbol(self.raised), "asked": symbol(self.asked)}
         return Posed(

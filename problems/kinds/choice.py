@@ -10,8 +10,9 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from problems.answers.choices import MAX_CHOICES, lettered
 from problems.convention import Convention
 from problems.errors import BadProblemError
+from problems.kinds._chance import shuffled
 from problems.kinds._own import ANSWER, OwnQuestion, Prompt
-from problems.kinds._picking import TICK_ALL, Picking, shuffled
+from problems.kinds._picking import TICK_ALL, Picking
 from problems.parts import Part
 from problems.problem import Authored, Setting
 from problems.text import Language, Text

@@ -1,6 +1,6 @@
 """Single choice, multiple choice and matching items on the course's ideas."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Literal, Self
@@ -12,9 +12,10 @@ from pydantic import Field, model_validator
 from problems.answers.choices import lettered
 from problems.convention import Convention
 from problems.errors import BadProblemError
+from problems.kinds._chance import shuffled
 from problems.kinds._concept_items import BANK, Item, Subject
 from problems.kinds._misconceptions import KNOWN
-from problems.kinds._picking import TICK_ALL, Picking, shuffled
+from problems.kinds._picking import TICK_ALL, Picking
 from problems.marks import Mark
 from problems.parts import Part
 from problems.problem import Model, Setting
@@ -85,14 +86,10 @@ class Given(Model):
         return self
 
 
-def _question_ids(names: Iterable[str]) -> frozenset[str]:
+def _question_ids(names: Sequence[str]) -> frozenset[str]:
     """A review item's options and explanation answer the open question of the same name, so it counts as both."""
-    return frozenset(
-        f"{kind}:{name}"
-        for name in names
-        for kind in ("concept-check", "concept")
-        if kind == "concept-check" or (name in BANK and BANK[name].subject == "review")
-    )
+    reviews = (f"concept:{name}" for name in names if name in BANK and BANK[name].subject == "review")
+    return frozenset((*(f"concept-check:{name}" for name in names), *reviews))
 
 
 def _parts(item: Item) -> Iterator[tuple[Part, Sequence[int]]]:
@@ -135,7 +132,7 @@ class ConceptCheck(Picking[Given, Options]):
         return _question_ids(options.pool())
 
     def common_questions(self) -> frozenset[str]:
-        return _question_ids(item.id for item in self.given.items)
+        return _question_ids([item.id for item in self.given.items])
 
     @cached_property
     def _asked(self) -> dict[str, tuple[Item, Part, Sequence[int]]]:

@@ -4,44 +4,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Self, get_args
 
 import numpy as np
 from markupsafe import Markup
 from numpy.random import Generator
-from numpy.typing import NDArray
-from pydantic import Field, model_validator
 
 from problems.answers.numbers import read_vector
 from problems.convention import Convention
-from problems.engine.arithmetic import ARRAYS
-from problems.engine.cells import Cell, cell
 from problems.engine.notation import Notation
-from problems.engine.worksheet import worksheet
-from problems.errors import BadProblemError, UnreadableError
+from problems.errors import UnreadableError
 from problems.kinds._cell_choice import GatedName, GatedOption, either_cell
-from problems.kinds._memory_tasks import TASKS, WIDE_OPEN, Row, TaskName, trials
+from problems.kinds._chance import pick
+from problems.kinds._memory_cell import OFF, ON, Array, Given, MemoryCell, Steps, Weights, failures
+from problems.kinds._memory_tasks import TASKS, Bits, TaskName, trials
 from problems.kinds._misconceptions import KNOWN, known
-from problems.kinds._sheet import NAMES
 from problems.kinds._sheet_html import echoed, equations
+from problems.kinds._sheet_parts import NAMES
 from problems.marks import CORRECT, WRONG, Mark
 from problems.parts import Mistake, Part
 from problems.plots import line_chart
 from problems.problem import Model, Problem, Samples, Setting
-from problems.text import Language, Text
+from problems.text import Language, Text, with_minus
 from problems.typeset import markdown, mathml
-
-Array = NDArray[np.float64]
-Weights = Mapping[str, Array]
-"""For each gate: on the previous state, on each input, and the bias."""
-Steps = Annotated[int, Field(strict=True, ge=8, le=50)]
-Levels = tuple[Annotated[int, Field(ge=-10, le=10)], Annotated[int, Field(ge=-10, le=10)]]
 
 _MAX_WEIGHT = 1000
 _LEVELS = ((0, 1), (1, 0), (-1, 1), (1, -1), (0, -1))
-_ON, _OFF = 0.6, 0.2
-# The weights are the same for every sequence, so one matrix product serves the whole batch.
-_SHARED_WEIGHTS = ARRAYS._replace(dot=lambda weights, rows: rows.dot(weights.T))
 
 _STATEMENT = Text(
     "Choose weights for this @cell. It has one hidden unit and starts from a zero state. "
@@ -76,7 +64,7 @@ _FAILS = Text(
     "{cause}The weights are judged together. With (u, v) = {inputs}, step {step} gives h = {h}; it should be {bound}.",
     "{cause}各组权重是一起评判的。输入 (u, v) = {inputs} 时，第 {step} 步得到 h = {h}，而要求是{bound}。",
 )
-_BOUNDS = Text(f"at most {_OFF}", f"不大于 {_OFF}"), Text(f"at least {_ON}", f"不小于 {_ON}")
+_BOUNDS = Text(f"at most {OFF}", f"不大于 {OFF}"), Text(f"at least {ON}", f"不小于 {ON}")
 _SOLUTIONS = {
     "lstm": Text(
         "To write, the input gate opens and the forget gate closes; otherwise they do the reverse, and the memory "
@@ -107,34 +95,14 @@ class Options(Model):
     steps: Annotated[Steps, Setting(Text("Length of the test sequences", "测试序列的长度"))] = 16
 
 
-class Given(Model):
-    cell: GatedName
-    task: TaskName
-    steps: Steps = 16
-    control: Literal["u", "v"] = "u"
-    """The input that carries the control bit; the other carries the data."""
-    control_levels: Levels = (0, 1)
-    """The input's value when its bit is clear, and when it is set."""
-    data_levels: Levels = (0, 1)
-    convention: Convention = Convention()
-
-    @model_validator(mode="after")
-    def _two_levels(self) -> Self:
-        for field, (clear, set_) in (("control_levels", self.control_levels), ("data_levels", self.data_levels)):
-            if clear == set_:
-                raise BadProblemError(field, Text("The two values must differ.", "这两个值不能相同。"))
-        return self
-
-
 def _typed(weights: Weights) -> dict[str, str]:
     return {gate: ", ".join(f"{weight:z.6g}" for weight in row) for gate, row in weights.items()}
 
 
 def _sequence(inputs: Array) -> str:
     runs = ((pair, len(list(run))) for pair, run in groupby(inputs.astype(int).tolist()))
-    return ", ".join(
-        f"({u},\N{NO-BREAK SPACE}{v})" + (f" × {count}" if count > 1 else "") for (u, v), count in runs
-    ).replace("-", "−")
+    written = (f"({u},\N{NO-BREAK SPACE}{v})" + (f" × {count}" if count > 1 else "") for (u, v), count in runs)
+    return with_minus(", ".join(written))
 
 
 class DesignWeights(Problem[Given, Options]):
@@ -154,11 +122,11 @@ class DesignWeights(Problem[Given, Options]):
         def given() -> Given:
             return Given(
                 cell=options.cell or either_cell(rng),
-                task=options.task or list(TASKS)[rng.integers(len(TASKS))],
+                task=options.task or pick(rng, list(TASKS)),
                 steps=options.steps,
                 control="u" if rng.integers(2) else "v",
-                control_levels=_LEVELS[rng.integers(len(_LEVELS))],
-                data_levels=_LEVELS[rng.integers(len(_LEVELS))],
+                control_levels=pick(rng, _LEVELS),
+                data_levels=pick(rng, _LEVELS),
                 convention=convention,
             )
 
@@ -176,48 +144,11 @@ class DesignWeights(Problem[Given, Options]):
         return self.possible_questions(Options(cell=self.given.cell, task=self.given.task))
 
     @cached_property
-    def _cell(self) -> Cell:
-        """Gates need a bias to stay open or shut by themselves; a second bias and peepholes would go unused."""
-        return cell(self.given.cell, self.given.convention.model_copy(update={"biases": 1, "peepholes": False}))
-
-    @cached_property
-    def _order(self) -> list[int]:
-        """From (control, data) to (u, v)."""
-        return [0, 1] if self.given.control == "u" else [1, 0]
-
-    @cached_property
-    def _levels(self) -> Array:
-        """The clear values of u and v, then their set values."""
-        levels = self.given.control_levels, self.given.data_levels
-        return np.array([levels[place] for place in self._order], dtype=np.float64).T
-
-    def _encoded(self, bits: NDArray[np.bool_]) -> Array:
-        return np.asarray(np.where(bits[..., self._order], self._levels[1], self._levels[0]), dtype=np.float64)
-
-    @cached_property
-    def _model_answer(self) -> Weights:
-        def for_levels(row: Row) -> Array:
-            clear, set_ = self._levels
-            on_inputs = np.array(row[1:3])[self._order] / (set_ - clear)
-            return np.array([row[0], *on_inputs, row[3] - on_inputs @ clear])
-
-        task = TASKS[self.given.task]
-        write, content, always = map(for_levels, (task.write, task.content, WIDE_OPEN))
-        if self.given.cell == "lstm":
-            return {"f": -write, "i": write, "g": content, "o": always}
-        return {"z": -write if self.given.convention.update == "keeps-old" else write, "r": always, "n": content}
-
-    def _outputs(self, weights: Weights, inputs: Array) -> Array:
-        """The hidden state, by step and sequence."""
-        given = {f"{state}0": np.zeros((inputs.shape[1], 1)) for state in self._cell.states}
-        given |= {f"x{time}": step for time, step in enumerate(inputs, 1)}
-        for gate, row in weights.items():
-            given |= {f"U_{gate}": row[None, :1], f"W_{gate}": row[None, 1:3], f"b_{gate}": row[3:]}
-        values = worksheet(self._cell, len(inputs)).run(given, _SHARED_WEIGHTS)
-        return np.array([values[f"h{time}"][:, 0] for time in range(1, len(inputs) + 1)])
+    def _memory(self) -> MemoryCell:
+        return MemoryCell(self.given)
 
     def ask(self) -> Sequence[Part]:
-        notation = Notation(self._cell)
+        notation = Notation(self._memory.cell)
 
         def part(gate: str) -> Part:
             roles = ("UW", "b") if notation.concatenated else ("U", "W", "b")
@@ -225,10 +156,10 @@ class DesignWeights(Problem[Given, Options]):
             spoken = Text("weights of the {gate}", "{gate}的权重").format(gate=NAMES[gate])
             return Part(gate, "vector", label, spoken, help=_HELP)
 
-        return [part(gate) for gate in self._cell.gates]
+        return [part(gate) for gate in self._memory.cell.gates]
 
     def key(self) -> dict[str, str]:
-        return _typed(self._model_answer)
+        return _typed(self._memory.model_answer)
 
     def read(self, part: Part, typed: str) -> Array:
         row = np.array(read_vector(typed, 4, ragged=True), dtype=float)
@@ -244,18 +175,18 @@ class DesignWeights(Problem[Given, Options]):
             return dict.fromkeys(values, replace(WRONG, feedback=_INCOMPLETE))
         verdict = self._judge(values)
         others = CORRECT if verdict == CORRECT else replace(WRONG, feedback=_TOGETHER)
-        return dict.fromkeys(values, others) | {self._cell.gates[0]: verdict}
+        return dict.fromkeys(values, others) | {self._memory.cell.gates[0]: verdict}
 
     def _judge(self, weights: Weights) -> Mark:
         bits, wanted = trials(TASKS[self.given.task], self.given.steps)
-        inputs = self._encoded(bits)
-        outputs = self._outputs(weights, inputs)
-        failed = np.where(wanted, outputs < _ON, outputs > _OFF)
+        inputs = self._memory.encoded(bits)
+        outputs = self._memory.outputs(weights, inputs)
+        failed = failures(outputs, wanted)
         if not failed.any():
             return CORRECT
         step, sequence = divmod(int(failed.argmax()), failed.shape[1])
         mistake = None
-        if (outputs >= _ON).all() or (outputs <= _OFF).all():
+        if (outputs >= ON).all() or (outputs <= OFF).all():
             mistake = KNOWN["design-constant"]
         elif step and wanted[step - 1, sequence] == wanted[step, sequence] and not bits[step, sequence].any():
             mistake = KNOWN["design-leaks"]
@@ -266,21 +197,21 @@ class DesignWeights(Problem[Given, Options]):
             cause=Text("{cause} ", "{cause}").format(cause=mistake.feedback) if mistake else "",
             inputs=_sequence(inputs[: step + 1, sequence]),
             step=step + 1,
-            h=f"{h:z.3f}".replace("-", "−"),
+            h=with_minus(f"{h:z.3f}"),
             bound=_BOUNDS[int(wanted[step, sequence])],
         )
         return replace(Mark.mistaken(mistake) if mistake else WRONG, feedback=feedback)
 
-    def _reversed_gate(self, weights: Weights, inputs: Array, wanted: NDArray[np.bool_]) -> Mistake | None:
+    def _reversed_gate(self, weights: Weights, inputs: Array, wanted: Bits) -> Mistake | None:
         """The mistake of weights that would work if the gate that keeps the memory meant its opposite."""
-        gate = self._cell.gates[0]
-        outputs = self._outputs({**weights, gate: -weights[gate]}, inputs)
-        if np.where(wanted, outputs < _ON, outputs > _OFF).any():
+        gate = self._memory.cell.gates[0]
+        outputs = self._memory.outputs({**weights, gate: -weights[gate]}, inputs)
+        if failures(outputs, wanted).any():
             return None
         return replace(KNOWN["forget-direction" if gate == "f" else "swapped-update"], telling=True)
 
     def samples(self) -> Samples:
-        model, first = self._model_answer, self._cell.gates[0]
+        model, first = self._memory.model_answer, self._memory.cell.gates[0]
         return Samples(
             right=[_typed({gate: 3 * row for gate, row in model.items()})],
             wrong=[
@@ -291,39 +222,45 @@ class DesignWeights(Problem[Given, Options]):
         )
 
     def public_data(self) -> dict[str, object]:
-        return self.given.model_dump(mode="json") | {"convention": self._cell.convention.model_dump()}
+        return self.given.model_dump(mode="json") | {"convention": self._memory.cell.convention.model_dump()}
 
     def _prose(self, language: Language, *passages: Text) -> Markup:
         given = self.given
-        (u_low, v_low), (u_high, v_high) = np.sort(self._levels, axis=0).astype(int).tolist()
+        (u_low, v_low), (u_high, v_high) = np.sort(self._memory.levels, axis=0).astype(int).tolist()
         numbers = {"u_low": u_low, "u_high": u_high, "v_low": v_low, "v_high": v_high, "steps": given.steps}
-        numbers |= {"active": given.control_levels[1], "high": given.data_levels[1], "on": _ON, "off": _OFF}
+        numbers |= {"active": given.control_levels[1], "high": given.data_levels[1], "on": ON, "off": OFF}
         return markdown(
             "\n\n".join(passage.render(language) for passage in passages),
             inline=False,
             cell=given.cell.upper(),
             control=mathml(f"{given.control}_t"),
             data=mathml("v_t" if given.control == "u" else "u_t"),
-            **{name: str(number).replace("-", "−") for name, number in numbers.items()},
+            **{name: with_minus(str(number)) for name, number in numbers.items()},
         )
 
     def statement(self, language: Language) -> Markup:
         task = TASKS[self.given.task]
         rule = Text("**{name}.** {rule}", "**{name}**：{rule}").format(name=task.name, rule=task.rule)
         return (
-            self._prose(language, _STATEMENT) + equations(self._cell, language) + self._prose(language, rule, _MARKING)
+            self._prose(language, _STATEMENT)
+            + equations(self._memory.cell, language)
+            + self._prose(language, rule, _MARKING)
         )
 
     def solution(self, language: Language) -> Markup:
         rows = Markup().join(
             Markup("<li>{} <math><mo>=</mo></math> {}</li>").format(
-                markdown(part.label.render(language), inline=True), self.echo(part, self._model_answer[gate] + 0)
+                markdown(part.label.render(language), inline=True), self.echo(part, self._memory.model_answer[gate] + 0)
             )
             for gate, part in self.parts.items()
         )
-        inputs = self._encoded(np.array(_DEMONSTRATION, dtype=bool)[:, None])
+        inputs = self._memory.encoded(np.array(_DEMONSTRATION, dtype=bool)[:, None])
         chart = line_chart(
-            {"": list(enumerate([0, *self._outputs(self._model_answer, inputs)[:, 0].round(3).tolist()]))},
+            {
+                "": list(
+                    enumerate([0, *self._memory.outputs(self._memory.model_answer, inputs)[:, 0].round(3).tolist()])
+                )
+            },
             title=_CAPTION.format(inputs=_sequence(inputs[:, 0])).render(language),
             x_title=Text("Step", "时间步").render(language),
             y_title="h",

@@ -21,6 +21,7 @@ from problems.engine.printing import Style, write
 from problems.engine.worksheet import Step, run, worksheet_of
 from problems.errors import BadProblemError, one_of
 from problems.kinds._cell_choice import CellOption, either_cell
+from problems.kinds._chance import pick
 from problems.kinds._forward import TOLERANCE, Forward, ForwardOptions
 from problems.kinds._misconceptions import KNOWN, known
 from problems.kinds._sheet_html import described, echoed, worked
@@ -33,7 +34,7 @@ from problems.marking.tolerance import DECIMALS, narrowed, within
 from problems.marks import CORRECT, WRONG, Mark
 from problems.parts import NumericKey, Part
 from problems.problem import Model, Problem, Samples, Setting
-from problems.text import Language, Text
+from problems.text import Language, Text, with_minus
 from problems.typeset import markdown, mathml
 
 _MAX_STEPS = 4
@@ -97,7 +98,7 @@ class Given(Model):
 
 
 def _number(value: float) -> str:
-    return f"{value:z.{DECIMALS}f}".replace("-", "−")
+    return with_minus(f"{value:z.{DECIMALS}f}")
 
 
 def _working(route: Route, values: Mapping[str, float], computed: Mapping[str, object]) -> str:
@@ -107,7 +108,7 @@ def _working(route: Route, values: Mapping[str, float], computed: Mapping[str, o
 
     def show(symbol: str) -> str:
         name = at(symbol, last.times[0])
-        text = _number(values[name]) if name in computed else f"{values[name]:g}".replace("-", "−")
+        text = _number(values[name]) if name in computed else with_minus(f"{values[name]:g}")
         return f"({text})" if values[name] < 0 and not symbol.startswith("a_") else text
 
     functions = {"Sigma": "σ({})", "tanh": "tanh({})", "Dot": "{} × {}", "Crossed": "{0} × {3} + {1} × {2}"}
@@ -125,8 +126,8 @@ def _spoil(rng: Generator, paper: Paper, truth: Mapping[str, float]) -> tuple[st
             # Written out, the sign inside σ would show at a glance.
             if fault.id != "sigmoid-sign" and abs(follow(route, truth, FLOATS) - truth[name]) >= _PLAINLY_WRONG:
                 chances.setdefault(fault.id, []).append((name, route))
-    mistake = list(chances)[rng.integers(len(chances))]
-    spoiled, detour = chances[mistake][rng.integers(len(chances[mistake]))]
+    mistake = pick(rng, list(chances))
+    spoiled, detour = pick(rng, chances[mistake])
     values, lines = dict(truth), []
     for name, question in paper.questions.items():
         route = detour if name == spoiled else question.route

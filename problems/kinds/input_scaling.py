@@ -11,7 +11,8 @@ from pydantic import Field, model_validator
 from problems.convention import Convention
 from problems.engine.arithmetic import FLOATS
 from problems.errors import BadProblemError
-from problems.kinds._calculation import Calculation, Line, hundredths, number_part
+from problems.kinds._calculation import Calculation, Line, number_part
+from problems.kinds._chance import hundredths
 from problems.kinds._misconceptions import KNOWN, known
 from problems.parts import Mistake
 from problems.plots import line_chart

@@ -14,6 +14,7 @@ from problems.engine.network import CellName
 from problems.engine.notation import Notation
 from problems.kinds._calculation import Calculation, Line, Rule, number_part
 from problems.kinds._cell_choice import CellOption, either_cell
+from problems.kinds._chance import pick
 from problems.kinds._misconceptions import KNOWN, known
 from problems.kinds._sheet_html import equations
 from problems.parts import Mistake
@@ -100,7 +101,7 @@ class ParameterCount(Calculation[Given, Options]):
             **options.model_dump(exclude={"cell"}),
             cell=options.cell or either_cell(rng),
             inputs=int(rng.integers(3, 61)),
-            hidden=_HIDDEN_SIZES[rng.integers(len(_HIDDEN_SIZES))],
+            hidden=pick(rng, _HIDDEN_SIZES),
             length=5 * int(rng.integers(2, 11)),
             convention=convention,
         )

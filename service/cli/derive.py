@@ -1,5 +1,7 @@
 import json
+from collections.abc import Callable
 from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 
 import click
@@ -13,14 +15,20 @@ _HEADINGS = {
     "loss": "The loss L = ½ Σ_t ‖e_t‖², with δq = ∂L/∂q. Terms of a step that does not exist are zero",
 }
 
+_FORMS: dict[str, Callable[[problems.Gradient], object]] = {
+    **{name: attrgetter(name) for name in ("text", "latex", "mathml")},
+    "sympy": attrgetter("expression"),
+}
 
-def _forms(gradient: problems.Gradient) -> dict[str, str]:
-    return {
-        "text": gradient.text,
-        "latex": gradient.latex,
-        "mathml": gradient.mathml,
-        "sympy": str(gradient.expression),
-    }
+
+def _line(gradient: problems.Gradient, form: str, width: int) -> str:
+    written = str(_FORMS[form](gradient))
+    return written if form in ("latex", "mathml") else f"  {gradient.id:{width}}  {written}"
+
+
+def _json_line(gradient: problems.Gradient) -> str:
+    forms = {name: str(write(gradient)) for name, write in _FORMS.items()}
+    return json.dumps({"id": gradient.id, "section": gradient.section, **forms}, ensure_ascii=False)
 
 
 def _chosen(gradients: dict[str, problems.Gradient], name: str) -> list[problems.Gradient]:
@@ -36,9 +44,7 @@ def _chosen(gradients: dict[str, problems.Gradient], name: str) -> list[problems
 @convention_option
 @click.option("--readout", is_flag=True, help="The loss is on y = V·h in place of h.")
 @click.option("--scalar", is_flag=True, help="Write for a cell of size 1, without matrices.")
-@click.option(
-    "--format", "form", type=click.Choice(["text", "latex", "mathml", "sympy"]), default="text", show_default=True
-)
+@click.option("--format", "form", type=click.Choice(list(_FORMS)), default="text", show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each gradient, in every format.")
 def command(
     cell: Literal["lstm", "gru", "rnn"],
@@ -60,10 +66,4 @@ def command(
         if form == "text" and not as_json:
             click.echo(_HEADINGS[section].encode())
         for each in members:
-            if as_json:
-                line = json.dumps({"id": each.id, "section": section, **_forms(each)}, ensure_ascii=False)
-            else:
-                line = (
-                    _forms(each)[form] if form in ("latex", "mathml") else f"  {each.id:{width}}  {_forms(each)[form]}"
-                )
-            click.echo(line.encode())
+            click.echo((_json_line(each) if as_json else _line(each, form, width)).encode())

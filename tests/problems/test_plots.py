@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from problems.plots import bar_chart, histogram, line_chart
+from problems.plots import histogram, line_chart
 
 SVG = "{http://www.w3.org/2000/svg}"
 HOSTILE = '<script>alert("x")</script>'
@@ -15,7 +15,7 @@ def parsed(figure):
 
 
 def test_bars_are_as_tall_as_their_values():
-    bars = parsed(bar_chart([("a", 1), ("b", 4), ("c", 2)], title="t")).iter(f"{SVG}rect")
+    bars = parsed(histogram([1, 4, 2], 0, 3, title="t")).iter(f"{SVG}rect")
     heights = [float(bar.get("height")) for bar in bars]
     assert [height / heights[0] for height in heights] == pytest.approx([1, 4, 2])
 
@@ -28,7 +28,7 @@ def test_a_histogram_has_adjoining_bins_and_whole_ticks():
 
 
 def test_drawing_leaves_no_outdated_import_hook():
-    bar_chart([], title="")
+    line_chart({}, title="")
     assert all(hasattr(finder, "find_spec") for finder in sys.meta_path)
 
 
@@ -44,8 +44,8 @@ def test_lines_differ_in_more_than_colour_and_are_named():
     "draw",
     [
         lambda: line_chart({HOSTILE: [(0, 1), (1, 2)]}, title=HOSTILE, x_title=HOSTILE, y_title=HOSTILE),
-        lambda: bar_chart([(HOSTILE, 1)], title=HOSTILE),
-        lambda: bar_chart([], title=""),
+        lambda: histogram([1], 0, 1, title=HOSTILE),
+        lambda: histogram([], 0, 1, title=""),
         lambda: histogram([0, 0], 0, 1, title=""),
         lambda: line_chart({}, title=""),
     ],
