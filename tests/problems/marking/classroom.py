@@ -11,6 +11,7 @@ OTHER_BOOK = problems.Convention(layout="separate", biases=2, update="writes-new
 SETTINGS = {
     "default": ({}, problems.Convention()),
     "1 step": ({"steps": 1}, problems.Convention()),
+    "no bias": ({}, problems.Convention(biases=0)),
     "5 steps, no bias": ({"steps": 5}, problems.Convention(biases=0)),
     "hidden 3, inputs 2": ({"hidden": 3, "inputs": 2, "steps": 3}, problems.Convention()),
     "another book": ({"inputs": 2}, OTHER_BOOK),
