@@ -95,9 +95,9 @@ def _fault(details: ErrorDetails) -> BadProblemError:
     return BadProblemError("", _CAUSE_OF.get(details["type"], _NOT_ALLOWED).format(**values))
 
 
-def faults_in(error: ValidationError) -> list[BadProblemError]:
+def faults_in(error: ValidationError) -> Iterator[BadProblemError]:
     """Each field that a pydantic model refused. A validator's plain `ValueError` keeps its own words."""
-    return [_fault(details).under(*details["loc"]) for details in error.errors(include_url=False)]
+    return (_fault(details).under(*details["loc"]) for details in error.errors(include_url=False))
 
 
 @contextmanager
@@ -106,6 +106,6 @@ def located(prefix: str = "") -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        raise faults_in(error)[0].under(prefix) from None
+        raise next(faults_in(error)).under(prefix) from None
     except BadProblemError as error:
         raise error.under(prefix) from None
