@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from string import ascii_lowercase
 from unicodedata import normalize
 
+from problems.answers.typed import TOO_LONG
 from problems.errors import UnreadableError
 from problems.marks import CORRECT, WRONG, Mark
 from problems.parts import Choice, Part
@@ -14,7 +15,6 @@ MAX_CHOICES = len(ascii_lowercase)
 _MAX_LENGTH = 500
 _WORD = re.compile(r"\w+")
 
-_TOO_LONG = Text("This answer is too long for a choice of options.", "答案过长，无法识别为选项。")
 _NO_SUCH_OPTION = Text("Choose from the options {first} to {last}.", "请从选项 {first} 至 {last} 中选择。")
 _ONLY_ONE = Text("Choose one option only.", "只能选择一个选项。")
 
@@ -32,7 +32,7 @@ def spell(places: Iterable[int]) -> str:
 def read_choices(part: Part, typed: str) -> frozenset[int]:
     """The places of the options picked, from `a,c`, `A C`, `AC`, `（Ａ）、（Ｃ）` and the like."""
     if len(typed) > _MAX_LENGTH:
-        raise UnreadableError(_TOO_LONG, _MAX_LENGTH)
+        raise UnreadableError(TOO_LONG.format(limit=_MAX_LENGTH), _MAX_LENGTH)
     ids = ascii_lowercase[: len(part.choices)]
     unknown = _NO_SUCH_OPTION.format(first=ids[0].upper(), last=ids[-1].upper())
     picked: set[int] = set()

@@ -31,6 +31,9 @@ INDEX_OR_MINUS = Text(
 NOT_A_NAME = Text(
     "“{word}” is not a name such as x, W_f, h0 or c_prev.", "“{word}”不是合法的符号名，应形如 x、W_f、h0 或 c_prev。"
 )
+NAME_TOO_LONG = Text(
+    f"A name is too long: the limit is {MAX_NAME_LENGTH} characters.", f"符号名过长：最多 {MAX_NAME_LENGTH} 个字符。"
+)
 SAME_NAME = Text("“{word}” and “{other}” are two spellings of one name.", "“{word}”和“{other}”是同一个符号的两种写法。")
 _NUMBERS_ONLY = Text("numbers only", "数字")
 
@@ -114,7 +117,10 @@ class Vocabulary:
         return typed
 
     def _declare(self, spelling: str, symbol: str) -> tuple[str, str]:
-        word = _respelled(tidy(spelling, MAX_NAME_LENGTH)).text.strip()
+        try:
+            word = _respelled(tidy(spelling, MAX_NAME_LENGTH)).text.strip()
+        except UnreadableError:
+            raise UnreadableError(NAME_TOO_LONG) from None
         word = _GREEK_STEM.sub(lambda match: _GREEK[match[1]], re.sub(r"_(t[-+]\d)$", r"_{\1}", word))
         parts = _PARTS.fullmatch(word)
         if (

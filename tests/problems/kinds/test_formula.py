@@ -82,3 +82,8 @@ def test_equal_formulas_have_one_gist():
 def test_a_reason_after_the_formula_is_not_taken_for_the_answer(word):
     problem = {"kind": "formula", "given": {"key": "1 - h^2", "symbols": ["h", "c"]}}
     assert problems.grade(problem, {"answer": f"1 - h^2 {word} h = tanh(c)"}).parts["answer"].status == "invalid"
+
+
+def test_a_long_symbol_is_refused_as_a_name():
+    with pytest.raises(problems.BadProblemError, match="symbols: A name is too long: the limit is 30"):
+        problems.generate("formula", 0, 1, {"key": "1", "symbols": ["x" * 31]})
