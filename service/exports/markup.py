@@ -11,6 +11,8 @@ from markupsafe import Markup, escape
 from problems import Language, Text, markdown
 from service.exports.tex import tex_of
 
+XML_DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
+
 _MATH = re.compile(r"<math\b.*?</math>", re.DOTALL)
 _HEADING = re.compile(r'<p class="fw-semibold[^"]*">(.*?)</p>', re.DOTALL)
 _EQUATION = re.compile(r'<div class="math block[^"]*">(.*?)</div>', re.DOTALL)
@@ -27,7 +29,7 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=16)
 def portable(html: str) -> Markup:
     """With TeX for its maths, and needing no style sheet."""
     spaced = _HEADING.sub(r"<p><strong>\1</strong></p>", str(html))
@@ -51,9 +53,7 @@ def add(parent: Element, path: str, text: object = None, /, **attributes: str) -
     return parent
 
 
-def write_xml(root: Element, file: IO[bytes]) -> None:
-    """A piece at a time: a quiz can run to many megabytes."""
-    indent(root)
-    file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
-    ElementTree(root).write(file, encoding="utf-8", xml_declaration=False)
+def write_element(element: Element, file: IO[bytes]) -> None:
+    indent(element)
+    ElementTree(element).write(file, encoding="utf-8", xml_declaration=False)
     file.write(b"\n")

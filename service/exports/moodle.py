@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from problems import Text
 from service.exports.blanks import Asked, Number, Pick, decimal
-from service.exports.markup import add, portable, write_xml
+from service.exports.markup import XML_DECLARATION, add, portable, write_element
 from service.exports.pools import Item, Pool, Writer
 
 _LONGEST_NAME = 200
@@ -85,6 +85,15 @@ def _name(text: str) -> str:
     return text[:_LONGEST_NAME].replace("<", "＜").replace(">", "＞")
 
 
+def _category(names: Sequence[str], info: str) -> Element:
+    category = Element("question", type="category")
+    # A slash within a name is doubled; the spaces keep it apart from the slashes between names.
+    path = "/".join(f" {_name(name).replace('/', '//')} " for name in names)
+    add(category, "category/text", f"$course$/top/{path}")
+    add(add(category, "info", format="html"), "text", _intact(info))
+    return category
+
+
 class Moodle(Writer):
     extension = "xml"
     media_type = "application/xml"
@@ -102,23 +111,24 @@ class Moodle(Writer):
             group = asked.group
             yield _part(asked, weight)
 
-    def _category(self, quiz: Element, names: Sequence[str], info: str) -> None:
-        category = add(quiz, "question", type="category")
-        # A slash within a name is doubled; the spaces keep it apart from the slashes between names.
-        path = "/".join(f" {_name(name).replace('/', '//')} " for name in names)
-        add(category, "category/text", f"$course$/top/{path}")
-        add(add(category, "info", format="html"), "text", _intact(info))
-
-    def write(self, pools: Iterable[Pool]) -> bytes:
-        quiz, language = Element("quiz"), self.choices.language
-        self._category(quiz, [self.title], self.instructions)
+    def _questions(self, pools: Iterable[Pool]) -> Iterator[Element]:
+        language = self.choices.language
+        yield _category([self.title], self.instructions)
         for pool in pools:
-            self._category(quiz, [self.title, pool.name], _POOL.format(points=pool.points).render(language))
+            yield _category([self.title, pool.name], _POOL.format(points=pool.points).render(language))
             for number, item in enumerate(pool.items, 1):
-                question = add(quiz, "question", type="cloze")
+                question = Element("question", type="cloze")
                 solution = _intact(portable(item.problem.solution(language)))
                 add(question, "name/text", _name(f"{pool.name} ({number:03})"))
                 add(add(question, "questiontext", format="html"), "text", "".join(self._text(item)))
                 add(add(question, "generalfeedback", format="html"), "text", solution)
-        write_xml(quiz, file := BytesIO())
+                yield question
+
+    def write(self, pools: Iterable[Pool]) -> bytes:
+        """A question at a time, since a file can run to many megabytes."""
+        file = BytesIO()
+        file.write(XML_DECLARATION + b"<quiz>\n")
+        for question in self._questions(pools):
+            write_element(question, file)
+        file.write(b"</quiz>\n")
         return file.getvalue()

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from service.exports.blanks import Number, Pick, decimal
-from service.exports.markup import add, write_xml
+from service.exports.markup import XML_DECLARATION, add, write_element
 
 RESOLUTION = Decimal("0.0001")
 """A classic quiz rounds what a student types to four decimals."""
@@ -166,7 +166,8 @@ def _store(archive: ZipFile, name: str, root: Element) -> None:
     entry = ZipInfo(name)
     entry.compress_type = ZIP_DEFLATED
     with archive.open(entry, "w") as file:
-        write_xml(root, file)
+        file.write(XML_DECLARATION)
+        write_element(root, file)
 
 
 def package(quizzes: Sequence[Quiz]) -> bytes:
