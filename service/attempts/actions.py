@@ -1,6 +1,7 @@
 """Saving and submitting answers to one problem. The work must be locked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from problems import Mark, Result
 from service.attempts import signals
@@ -75,27 +76,33 @@ def save_draft(db: Db, work: Work, answers: Mapping[str, str], version: int) -> 
     keep_draft(db, work.variant, answers)
 
 
-def _next_attempt(db: Db, paper: Paper | None, variant: Variant, result: Result, source: Source) -> Submission:
+class Marked(NamedTuple):
+    variant: Variant
+    answers: Mapping[str, str]
+    result: Result
+
+
+def _next_attempt(db: Db, paper: Paper | None, sheet: Marked, source: Source) -> Submission:
     sitting = paper.sitting if paper else None
     submission = Submission(
-        variant_id=variant.id,
-        attempt=len(variant.submissions) + 1,
+        variant_id=sheet.variant.id,
+        attempt=len(sheet.variant.submissions) + 1,
         submitted_at=min(db.now, sitting.deadline) if sitting and sitting.deadline else db.now,
         source=source,
         floor=0,
         marks_version=1,
-        answers=variant.draft,
+        answers=filled(sheet.answers),
     )
-    submission.take_marks(result)
+    submission.take_marks(sheet.result)
     return submission
 
 
-def store(db: Db, paper: Paper | None, results: Mapping[Variant, Result], source: Source) -> None:
-    """Submit these variants' drafts with their marks, and update the set's score. The caller has checked the rules."""
-    submissions = [_next_attempt(db, paper, variant, result, source) for variant, result in results.items()]
+def store(db: Db, paper: Paper | None, sheets: Sequence[Marked], source: Source) -> None:
+    """Store one attempt at each, and update the set's score. The caller has checked the rules."""
+    submissions = [_next_attempt(db, paper, sheet, source) for sheet in sheets]
     insert_now(db, submissions)
-    for variant, submission in zip(results, submissions, strict=True):
-        variant.submissions.append(submission)
+    for sheet, submission in zip(sheets, submissions, strict=True):
+        sheet.variant.submissions.append(submission)
     if paper and paper.sitting:
         for submission in submissions:
             signals.submitted.send(db, submission=submission, paper=paper)
@@ -110,7 +117,10 @@ def attempts_left(work: Work) -> int | None:
 def submit(
     db: Db, work: Work, answers: Mapping[str, str], source: Source = "student", version: int | None = None
 ) -> Submission:
-    """Mark and store one attempt. The same answers twice running, as from a double click, are one attempt."""
+    """Mark and store one attempt. The same answers twice running, as from a double click, are one attempt.
+
+    Answers with no `version` did not come from the draft, so they leave what was typed there alone.
+    """
     history = work.variant.submissions
     if work.paper and work.paper.assignment.is_exam:
         raise ConflictError(_("An exam is handed in as a whole."))
@@ -126,6 +136,7 @@ def submit(
             raise UnreadableAnswersError({work.variant.id: result.invalid})
         if not filled(answers):
             raise InvalidError(_("Answer at least one part first."), "answers")
-    keep_draft(db, work.variant, answers)
-    store(db, work.paper, {work.variant: result}, source)
+    if version is not None:
+        keep_draft(db, work.variant, answers)
+    store(db, work.paper, [Marked(work.variant, answers, result)], source)
     return history[-1]

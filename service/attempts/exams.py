@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, select
 
 from problems import Result
 from service.assignments.models import Assignment
-from service.attempts.actions import StaleDraftError, UnreadableAnswersError, store
+from service.attempts.actions import Marked, StaleDraftError, UnreadableAnswersError, store
 from service.attempts.grading import with_rulings
 from service.attempts.models import Sitting, Source, Variant
 from service.attempts.papers import GRACE, Paper, issue, paper_of, variants_of
@@ -86,7 +86,7 @@ def hand_in(
     if invalid and source == "student":
         raise UnreadableAnswersError(invalid)
     sitting.finished_at = sitting.deadline if source == "deadline" else db.now
-    store(db, paper, results, source)
+    store(db, paper, [Marked(variant, variant.draft, result) for variant, result in results.items()], source)
     return paper
 
 

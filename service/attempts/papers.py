@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal, TypeVar
 
-from sqlalchemy import ColumnElement, Select, SQLColumnExpression, bindparam, select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, bindparam, exists, or_, select
 from sqlalchemy.orm import contains_eager, joinedload
 
 from service.accounts.models import User
@@ -86,6 +86,15 @@ def with_papers(members: SelectT, set_id: SQLColumnExpression[int] | int) -> Sel
         members = members.outerjoin(table, (table.member_id == Member.id) & (table.assignment_id == set_id))
     return members
 
+
+HAS_WORK = or_(
+    Sitting.score.is_not(None),
+    Sitting.started_at.is_not(None),
+    exists()
+    .where(Variant.sitting_id == Sitting.id, (Variant.draft_version > 0) | Variant.submissions.any())
+    .correlate(Sitting),
+)
+"""Selects the sittings that hold more than their variants. Work on a removed question has no score, but counts."""
 
 _PAPER = (
     with_papers(select(Extension, Sitting).select_from(Member), bindparam("set"))

@@ -31,7 +31,9 @@ Html = Annotated[str, AfterValidator(Markup)]
 
 class SheetIn(Input):
     answers: Sheet
-    version: Version | None = Field(None, description="Refuse if the draft has moved on from this version.")
+    version: Version | None = Field(
+        None, description="Save the answers as the draft too, or refuse if it has moved on from this version."
+    )
 
 
 class DraftIn(Input):
@@ -130,7 +132,7 @@ class ProblemOut(QuestionView):
     provisional: bool
     set_by: Literal["void", "override"] | None = Field(description="Why the score is not that of a submission.")
     figure: Html | None
-    draft: dict[str, str]
+    draft: dict[str, str] = Field(description="What was last saved. If nothing ever was, what was last submitted.")
     draft_version: int
     takes_answers: bool
     attempts_left: int | None

@@ -109,6 +109,7 @@ def _problem_view(db: Db, work: Work, shown: Shown, standing: Standing | None) -
         takes_answers = work.paper.phase(db.now) == "open" and (left != 0 or work.paper.assignment.is_exam)
     else:
         takes_answers = not work.member.course.locked
+    draft = variant.submissions[-1].answers if variant.submissions and not variant.draft_version else variant.draft
     return ProblemOut(
         **dict(question_view(variant.problem, language())),
         id=variant.id,
@@ -116,8 +117,8 @@ def _problem_view(db: Db, work: Work, shown: Shown, standing: Standing | None) -
         score=counts.score if counts else None,
         provisional=counts.provisional if counts else False,
         set_by=counts.set_by if counts else None,
-        figure=variant.problem.figure(language(), variant.draft),
-        draft=variant.draft,
+        figure=variant.problem.figure(language(), draft),
+        draft=draft,
         draft_version=variant.draft_version,
         takes_answers=takes_answers,
         attempts_left=left,

@@ -1,12 +1,13 @@
 """Changing a set as a whole: its rules, its release, whether students see it, and deleting it."""
 
-from sqlalchemy import delete, exists, or_, select
+from sqlalchemy import delete, exists, select
 
 from service.assignments.actions import apply_rules, require_problems, rules_of
 from service.assignments.models import Assignment
 from service.assignments.schemas import Rules
 from service.attempts.locking import lock_owners
-from service.attempts.models import Sitting, Variant
+from service.attempts.models import Sitting
+from service.attempts.papers import HAS_WORK
 from service.builder.revising import BY_STUDENTS, end_trials, hold, revising, running
 from service.builder.schemas import ReleaseIn, RulesChange
 from service.courses.models import Member
@@ -88,8 +89,6 @@ def unpublish(db: Db, actor: Member, assignment: Assignment) -> None:
 def delete_set(db: Db, actor: Member, assignment: Assignment) -> None:
     hold(db, actor, assignment)
     lock_owners(db, Sitting.assignment_id == assignment.id)
-    typed_in = exists().where(Variant.sitting_id == Sitting.id, Variant.draft_version > 0)
-    worked = or_(Sitting.score.is_not(None), Sitting.started_at.is_not(None), typed_in)
-    if db.scalar(select(Sitting.id).where(Sitting.assignment_id == assignment.id, BY_STUDENTS, worked).limit(1)):
+    if db.scalar(select(Sitting.id).where(Sitting.assignment_id == assignment.id, BY_STUDENTS, HAS_WORK).limit(1)):
         raise ConflictError(_("Students have worked on this set, so it cannot be deleted. Unpublish it to hide it."))
     db.execute(delete(Assignment).filter_by(id=assignment.id))

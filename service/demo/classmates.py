@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from service.assignments.models import Assignment
-from service.attempts.actions import keep_draft, store
+from service.attempts.actions import Marked, keep_draft, store
 from service.attempts.models import Sitting
 from service.attempts.papers import Work, issue, paper_of, variants_of
 from service.courses.models import Course, Member
@@ -41,9 +41,8 @@ def enrol(db: Db, course: Course) -> list[Classmate]:
 
 
 def _submit(db: Db, work: Work, answers: Mapping[str, str]) -> float:
-    keep_draft(db, work.variant, answers)
     result = work.variant.problem.grade(answers)
-    store(db, work.paper, {work.variant: result}, "student")
+    store(db, work.paper, [Marked(work.variant, answers, result)], "student")
     return result.score
 
 

@@ -124,3 +124,26 @@ def test_a_stale_tab_cannot_submit_over_newer_work(school, student):
         student.api("POST", f"/problems/{problem}/submissions", {"answers": WRONG, "version": 0}, 409)["answers"]
         == RIGHT
     )
+
+
+def test_a_programs_submission_stands_in_for_a_missing_draft_but_replaces_none(school, student):
+    [problem] = student.problems(school.problem_set())
+
+    def draft():
+        return student.api("GET", f"/problems/{problem}")["draft"]
+
+    student.submit(problem, WRONG)
+    assert draft() == WRONG
+    student.save(problem, {"answer": "0.2"})
+    student.submit(problem, {"answer": "7"})
+    assert draft() == {"answer": "0.2"}
+    student.api("POST", f"/problems/{problem}/submissions", {"answers": RIGHT, "version": 1})
+    assert draft() == RIGHT
+
+
+def test_work_on_a_removed_question_keeps_its_set_from_being_deleted(school, student):
+    homework = school.problem_set(NUMBER, NUMBER)
+    student.submit(student.problems(homework)[0], RIGHT)
+    school.instructor.api("DELETE", f"/questions/{school.questions(homework)[0]}")
+    assert school.score(homework, student) is None
+    school.instructor.api("DELETE", f"/sets/{homework}", status=409)
