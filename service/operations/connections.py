@@ -5,12 +5,13 @@ bad network would stop them. Here uvicorn gathers each request whole, and sends 
 """
 
 import asyncio
+import logging
 import os
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import uvicorn
 import uvloop
@@ -30,6 +31,8 @@ BODY_SECONDS = 300
 TICK_SECONDS = 0.1
 _TURN_SECONDS = 0.15
 _IN_MEMORY_BYTES = 256 * 1024
+
+log = logging.getLogger(__name__)
 
 
 class _Connection(HttpToolsProtocol):
@@ -74,6 +77,16 @@ class _Connection(HttpToolsProtocol):
         super().connection_lost(exc)
 
 
+class _Reply(NamedTuple):
+    status: int
+    headers: list[tuple[bytes, bytes]]
+    content: bytes
+
+
+def _refusal(status: int, cause: str, *headers: tuple[bytes, bytes]) -> _Reply:
+    return _Reply(status, [(b"content-type", b"text/plain"), *headers], cause.encode())
+
+
 async def _gather(scope: Any, receive: Any, body: IO[bytes]) -> bool:
     """False if the sender has gone."""
     more = int(dict(scope["headers"]).get(b"content-length", 0)) <= MOST_GATHERED_BYTES
@@ -109,7 +122,8 @@ class WebWorker(Worker):  # type: ignore[misc]
             proxy_headers=False,
             server_header=False,
             backlog=self.cfg.backlog,
-            limit_concurrency=self.cfg.worker_connections,
+            # uvicorn refuses the connection that reaches its limit.
+            limit_concurrency=self.cfg.worker_connections + 1,
             timeout_keep_alive=IDLE_SECONDS,
             timeout_graceful_shutdown=self.cfg.graceful_timeout,
         )
@@ -124,20 +138,31 @@ class WebWorker(Worker):  # type: ignore[misc]
         serving.result()
 
     async def _exchange(self, scope: Any, receive: Any, send: Any) -> None:
-        with SpooledTemporaryFile(_IN_MEMORY_BYTES) as body:
-            async with asyncio.timeout(BODY_SECONDS):
-                if not await _gather(scope, receive, body):
-                    return
-            arrived = time.monotonic()
-            # One at a time gives the best tails, as threads only fight over the GIL. A long one lets the next begin.
-            async with self._turn:
-                answering = asyncio.wrap_future(self._threads.submit(self._answer, scope, body, arrived))
-                await asyncio.wait([answering], timeout=_TURN_SECONDS)
-            start, content = await answering
-        await send(start)
-        await send({"type": "http.response.body", "body": content})
+        try:
+            with SpooledTemporaryFile(_IN_MEMORY_BYTES) as body:
+                async with asyncio.timeout(BODY_SECONDS):
+                    if not await _gather(scope, receive, body):
+                        return
+                reply = await self._answer_in_turn(scope, body)
+        except TimeoutError:
+            reply = _refusal(
+                408, f"The body of a request has {BODY_SECONDS} seconds to arrive.", (b"connection", b"close")
+            )
+        except OSError:
+            log.exception("a large request could not be kept in the temporary folder")
+            reply = _refusal(503, "The server cannot store anything just now. Try again in a moment.")
+        await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
+        await send({"type": "http.response.body", "body": reply.content})
 
-    def _answer(self, scope: Any, body: IO[bytes], arrived: float) -> tuple[dict[str, object], bytes]:
+    async def _answer_in_turn(self, scope: Any, body: IO[bytes]) -> _Reply:
+        """One at a time gives the best tails, as threads only fight over the GIL. A long one lets the next begin."""
+        arrived = time.monotonic()
+        async with self._turn:
+            answering = asyncio.wrap_future(self._threads.submit(self._answer, scope, body, arrived))
+            await asyncio.wait([answering], timeout=_TURN_SECONDS)
+        return await answering
+
+    def _answer(self, scope: Any, body: IO[bytes], arrived: float) -> _Reply:
         environ: Any = build_environ(scope, body)  # type: ignore[arg-type]
         environ[ARRIVED] = arrived
         # A chunked request states no length, but by now it has one.
@@ -146,4 +171,4 @@ class WebWorker(Worker):  # type: ignore[misc]
         body.seek(0)
         pieces, status, headers = run_wsgi_app(self.wsgi, environ, buffered=True)
         encoded = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers if name != "Date"]
-        return {"type": "http.response.start", "status": int(status[:3]), "headers": encoded}, b"".join(pieces)
+        return _Reply(int(status[:3]), encoded, b"".join(pieces))

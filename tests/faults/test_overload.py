@@ -1,19 +1,21 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import select
 
 from service.assignments.models import Assignment
 from service.courses.models import Member
 from service.server import WEB_THREADS
-from tests.faults.stage import school_in
+from tests.faults.stage import filled, school_in, small_disk
 from tests.school import RIGHT
 from tests.server import GATEWORK, Server, wait_until
 
+ONE_WORKER = (*GATEWORK, "serve", "--port", "{port}", "--workers", "1")
+
 
 def test_work_that_arrived_before_the_close_counts_however_long_it_queued(blank_database):
-    one_worker = (*GATEWORK, "serve", "--port", "{port}", "--workers", "1")
-    with Server(blank_database, one_worker) as server, school_in(blank_database) as school:
+    with Server(blank_database, ONE_WORKER) as server, school_in(blank_database) as school:
         homework, clock = school.problem_set(), school.site.clock
         students = [school.student() for _ in range(2 * WEB_THREADS)]
         paths = {each: f"/problems/{each.problems(homework)[0]}/submissions" for each in students}
@@ -31,3 +33,13 @@ def test_work_that_arrived_before_the_close_counts_however_long_it_queued(blank_
                 wait_until(lambda: clock() > close)
             assert set(replies) == {201}
         assert submit(students[0]) == 409
+
+
+@pytest.mark.sqlite
+def test_a_large_request_with_no_room_in_the_temporary_folder_is_told_so(blank_database, tmp_path):
+    with small_disk(tmp_path / "tmp", 1) as disk, Server(blank_database, ONE_WORKER, TMPDIR=str(disk)) as server:
+        assert server.request("POST", "/webhooks/grade", b" " * 300_000)[0] == 401
+        with filled(disk):
+            status, text = server.request("POST", "/webhooks/grade", b" " * 300_000)
+            assert (status, text) == (503, "The server cannot store anything just now. Try again in a moment.")
+            assert server.request("POST", "/webhooks/grade", b"{}")[0] == 401
