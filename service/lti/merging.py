@@ -11,6 +11,7 @@ from service.attempts import signals
 from service.attempts.following import apply_terms
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Variant
+from service.attempts.papers import HAS_WORK
 from service.attempts.scoring import Change, Move
 from service.courses.models import Member
 from service.errors import ConflictError
@@ -36,18 +37,14 @@ class Merger:
             if sitting.started_at and not sitting.finished_at:
                 raise ConflictError(_("%(name)s is sitting an exam. Wait until it ends.", name=sitting.member.name))
             self._papers[sitting.member_id][sitting.assignment] = sitting
-        drafted = select(Variant.sitting_id).where(Variant.member_id.in_(ids), Variant.draft_version > 0)
-        self._drafted = set(db.scalars(drafted))
+        self._worked_on = set(db.scalars(select(Sitting.id).where(Sitting.member_id.in_(ids), HAS_WORK)))
         self._extensions: dict[int, dict[int, Extension]] = defaultdict(dict)
         for extension in db.scalars(select(Extension).where(Extension.member_id.in_(ids))):
             self._extensions[extension.member_id][extension.assignment_id] = extension
 
-    def _has_work(self, sitting: Sitting) -> bool:
-        return sitting.score is not None or sitting.started_at is not None or sitting.id in self._drafted
-
     def _merit(self, sitting: Sitting) -> tuple[float, bool]:
         """The better score, and failing that the paper that has been worked on."""
-        return -1 if sitting.score is None else sitting.score, self._has_work(sitting)
+        return -1 if sitting.score is None else sitting.score, sitting.id in self._worked_on
 
     def _hand_over(self, sitting: Sitting, heir: Member) -> None:
         self._db.execute(update(Variant).filter_by(sitting_id=sitting.id).values(member_id=heir.id))
@@ -58,7 +55,7 @@ class Merger:
         """In a dropped place, unless there is nothing in them. An unpublished set's paper may have been printed."""
         keeper = Member(course=pair.other.course, name=pair.other.name, section=pair.other.section, dropped=True)
         for sitting in sittings:
-            if self._has_work(sitting) or not sitting.assignment.published:
+            if sitting.id in self._worked_on or not sitting.assignment.published:
                 self._db.add(keeper)
                 self._db.flush()
                 self._hand_over(sitting, keeper)

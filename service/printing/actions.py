@@ -7,7 +7,7 @@ from sqlalchemy import delete, func, select
 from service.assignments.models import Assignment
 from service.attempts.locking import lock_owners
 from service.attempts.models import Sitting, Variant
-from service.attempts.papers import Paper, class_papers, issue
+from service.attempts.papers import HAS_WORK, Paper, class_papers, issue
 from service.courses.access import in_care_of, require, require_unlocked
 from service.courses.models import Member
 from service.errors import ConflictError
@@ -123,12 +123,10 @@ def withdraw(db: Db, actor: Member, assignment: Assignment) -> int:
     """Discard the sheets that exist only on paper, so that an edited set is printed afresh, under new codes."""
     require(actor, "instructor")
     require_unlocked(actor.course)
-    drafted = select(Variant.id).where(Variant.sitting_id == Sitting.id, Variant.draft_version > 0).correlate(Sitting)
-    untouched = Sitting.score.is_(None) & Sitting.started_at.is_(None) & ~drafted.exists()
-    locked = lock_owners(db, Sitting.assignment_id == assignment.id, untouched)
+    locked = lock_owners(db, Sitting.assignment_id == assignment.id, ~HAS_WORK)
     unseen = [
         paper.sitting.id
-        for paper in class_papers(db, assignment, in_care_of(actor), untouched)
+        for paper in class_papers(db, assignment, in_care_of(actor), ~HAS_WORK)
         if paper.sitting and paper.member.id in locked and not (assignment.published and paper.readable(db.now))
     ]
     db.execute(delete(Sitting).where(Sitting.id.in_(unseen)))
