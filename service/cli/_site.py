@@ -52,3 +52,13 @@ def open_site(data: Path) -> "Site":
     start_logging(settings)
     with database_errors():
         return Site(settings)
+
+
+def open_expected_site(data: Path) -> "Site":
+    """Says so where it makes one: after a mistyped --data, its links and secrets would be of no use."""
+    from service.db import sqlite_file
+
+    settings = read_settings(data)
+    if settings.database_url is None and not sqlite_file(settings).exists():
+        click.echo(f"There was no site in {data}, so this is a new one. If you have one, check --data.", err=True)
+    return open_site(data)

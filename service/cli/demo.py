@@ -14,16 +14,13 @@ HOST = "127.0.0.1"
 @port_option
 def command(data: Path, port: int) -> None:
     """Serve a sample course on this machine only."""
-    from service.demo import create_demo
+    from service.demo import open_demo
     from service.server import require_free_port, serve
 
     require_free_port(HOST, port)
     site, url, record = open_site(data), f"http://{HOST}:{port}", data / "demo.json"
-    if record.exists():
-        access = json.loads(record.read_bytes())
-    else:
-        with site.transaction() as db:
-            access = create_demo(db)
+    with site.transaction() as db:
+        access = open_demo(db, json.loads(record.read_bytes()) if record.exists() else {})
     access |= {"url": url, "webhook_secret": site.secret("webhook")}
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Whole or absent, since scripts wait for this file, and readable by its owner alone.

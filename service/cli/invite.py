@@ -3,7 +3,7 @@ from typing import Literal
 
 import click
 
-from service.cli._site import data_option, open_site
+from service.cli._site import data_option, open_expected_site
 
 
 @click.command()
@@ -21,7 +21,7 @@ def command(who: str, rank: Literal["administrator", "instructor"], reset: bool,
     from service.accounts.actions import account_named
     from service.accounts.addresses import as_address
 
-    site = open_site(data)
+    site = open_expected_site(data)
     with site.transaction() as db:
         if not reset:
             path = f"welcome/{links.offer_rank(db, None, who, rank).secret}"

@@ -3,7 +3,7 @@ from typing import Literal
 
 import click
 
-from service.cli._site import data_option, open_site
+from service.cli._site import data_option, open_expected_site
 
 
 @click.command()
@@ -11,4 +11,4 @@ from service.cli._site import data_option, open_site
 @data_option
 def command(name: Literal["webhook", "metrics"], data: Path) -> None:
     """Print the site's secret for signing webhooks or for reading metrics."""
-    click.echo(open_site(data).secret(name))
+    click.echo(open_expected_site(data).secret(name))

@@ -1,12 +1,13 @@
 """The sample course."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from service.accounts.actions import create_user
+from service.accounts.actions import HASHER, account_named, create_user
 from service.accounts.models import Rank, User
 from service.accounts.schemas import NewAccount
-from service.accounts.tokens import issue_token
+from service.accounts.tokens import issue_token, token_holder
 from service.assignments.actions import create_set
 from service.assignments.ready_made import ready_made_set
 from service.assignments.schemas import SetIn
@@ -15,6 +16,7 @@ from service.courses.schemas import CourseIn
 from service.demo.classmates import enrol, simulate
 from service.site import Db
 
+_RANKS: Mapping[str, Rank] = {"instructor": "administrator", "student": "user"}
 _SETS = (
     ("forward", 7, 1),
     ("worked-example", 7, 0.25),
@@ -34,24 +36,32 @@ def _scheduled(details: SetIn, now: datetime, due_in_days: int) -> SetIn:
     return details.model_copy(update={"due_at": due_at, "show_solutions": solutions, "published": True})
 
 
-def create_demo(db: Db) -> dict[str, str]:
-    """Returns how to sign in."""
-    access = {}
-
-    def person(role: str, rank: Rank) -> User:
-        email, password = f"{role}@example.edu", secrets.token_urlsafe(9)
-        user = create_user(db, NewAccount(name=f"Demo {role}", email=email, password=password), rank)
-        token = issue_token(db, user, "api", "Demo")
-        access.update({f"{role}_email": email, f"{role}_password": password, f"{role}_token": token})
-        return user
-
-    instructor = create_course(
-        db, person("instructor", "administrator"), CourseIn(title="Recurrent networks: RNN, LSTM and GRU")
-    )
-    join(db, person("student", "user"), instructor.course.join_code or "")
+def _create_course(db: Db, teacher: User, student: User) -> None:
+    instructor = create_course(db, teacher, CourseIn(title="Recurrent networks: RNN, LSTM and GRU"))
+    join(db, student, instructor.course.join_code or "")
     classmates = enrol(db, instructor.course)
     for name, due_in_days, turnout in _SETS:
         details = ready_made_set(name, instructor.course)
         assignment = create_set(db, instructor, _scheduled(details, db.now, due_in_days))
         simulate(db, assignment, classmates[: round(turnout * len(classmates))])
+
+
+def open_demo(db: Db, recorded: Mapping[str, str]) -> dict[str, str]:
+    """How to sign in: as `recorded`, unless that is lost or is of another database. The course is made only once."""
+    if any(token_holder(db, recorded.get(f"{role}_token", ""), "api") for role in _RANKS):
+        return dict(recorded)
+    access: dict[str, str] = {}
+    people, first_use = [], False
+    for role, rank in _RANKS.items():
+        email, password = f"{role}@example.edu", secrets.token_urlsafe(9)
+        if user := account_named(db, email):
+            user.password_hash = HASHER.hash(password)
+        else:
+            user = create_user(db, NewAccount(name=f"Demo {role}", email=email, password=password), rank)
+            first_use = True
+        people.append(user)
+        token = issue_token(db, user, "api", "Demo")
+        access |= {f"{role}_email": email, f"{role}_password": password, f"{role}_token": token}
+    if first_use:
+        _create_course(db, *people)
     return access

@@ -35,7 +35,7 @@ def server(settings):
 
 @pytest.fixture(scope="module")
 def secret(server, settings):
-    return gatework(settings, "secret", "webhook").output.strip()
+    return gatework(settings, "secret", "webhook").stdout.strip()
 
 
 @pytest.fixture

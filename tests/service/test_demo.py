@@ -4,13 +4,13 @@ from sqlalchemy import select
 
 import problems
 from service.attempts.models import Sitting, Submission
-from service.demo import create_demo
-from tests.school import expect
+from service.demo import open_demo
+from tests.school import Browser, expect
 
 
 def test_the_demo_course(site, app):
     with site.transaction() as db:
-        access = create_demo(db)
+        access = open_demo(db, {"student_token": "of another database"})
 
     def call(role, method, path, json=None):
         headers = {"Authorization": f"Bearer {access[f'{role}_token']}"}
@@ -45,3 +45,10 @@ def test_the_demo_course(site, app):
         asked.setdefault(kind, set()).update(kind.possible_questions(kind.options_model(**question["options"])))
     for kind, in_play in asked.items():
         assert len(in_play) <= len(kind.possible_questions(kind.options_model())) / 2, kind.kind
+
+    with site.transaction() as db:
+        assert open_demo(db, access) == access
+        access = open_demo(db, {})
+    assert call("student", "GET", f"{course}/papers") == papers
+    assert len(call("instructor", "GET", "/courses")) == 1
+    Browser(app).post("/sign-in", {"email": access["student_email"], "password": access["student_password"]}, 302)

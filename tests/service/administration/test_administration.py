@@ -80,7 +80,7 @@ def test_an_instructor_administers_nothing(school):
 
 @pytest.mark.sqlite
 def test_a_locked_out_operator_gets_in_from_the_terminal(school, app, site, monkeypatch):
-    monkeypatch.setattr(invite, "open_site", lambda _data: site)
+    monkeypatch.setattr(invite, "open_expected_site", lambda _data: site)
 
     def run(*arguments):
         return CliRunner().invoke(main, ["invite", *arguments])

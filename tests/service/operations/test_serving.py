@@ -75,3 +75,11 @@ def test_serving_metrics_a_busy_port_lost_workers_and_a_graceful_stop(blank_data
 def test_another_wsgi_server_can_serve_it(blank_database):
     with Server(blank_database, (sys.executable, "-m", "gunicorn", "-b", "127.0.0.1:{port}", "wsgi:app")) as server:
         assert server.request("GET", "/sign-in")[0] == 200
+
+
+@pytest.mark.sqlite
+def test_a_secret_of_a_site_that_was_not_there_comes_with_a_word_about_the_folder(blank_database):
+    first, again = (gatework(blank_database, "secret", "webhook") for _ in range(2))
+    assert first.stdout == again.stdout
+    assert "check --data" in first.stderr
+    assert not again.stderr
