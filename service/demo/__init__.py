@@ -37,11 +37,11 @@ def _scheduled(details: SetIn, now: datetime, due_in_days: int) -> SetIn:
 
 
 def _create_course(db: Db, teacher: User, student: User) -> None:
-    instructor = create_course(db, teacher, CourseIn(title="Recurrent networks: RNN, LSTM and GRU"))
+    instructor = create_course(db, teacher, CourseIn(title="Recurrent networks / 循环神经网络"))
     join(db, student, instructor.course.join_code or "")
     classmates = enrol(db, instructor.course)
     for name, due_in_days, turnout in _SETS:
-        details = ready_made_set(name, instructor.course)
+        details = ready_made_set(name, instructor.course, "both")
         assignment = create_set(db, instructor, _scheduled(details, db.now, due_in_days))
         simulate(db, assignment, classmates[: round(turnout * len(classmates))])
 
