@@ -1,12 +1,12 @@
 """Where templates are found, and the filters that they share."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from itertools import groupby
 from typing import Any
 from urllib.parse import urljoin
 
-from babel.dates import format_datetime
+from babel.dates import format_date, format_datetime
 from flask import Flask, request, url_for
 from flask_bootstrap import Bootstrap5
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader, StrictUndefined
@@ -30,6 +30,10 @@ def local(text: Text) -> str:
 def when(moment: datetime, course: Course) -> str:
     pattern = {"en": "EEE d MMM y, HH:mm", "zh": "y年M月d日 EEE HH:mm"}[language()]
     return format_datetime(moment, pattern, tzinfo=course.zone, locale=language())
+
+
+def day(which: date) -> str:
+    return format_date(which, "full", locale=language())
 
 
 def points(amount: float) -> str:
@@ -64,7 +68,7 @@ def install(app: Flask) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
-        local=local, when=when, points=points, percent=percent, markdown=markdown, highlight=highlight
+        local=local, when=when, day=day, points=points, percent=percent, markdown=markdown, highlight=highlight
     )
     app.jinja_env.globals.update(
         _=in_html,
