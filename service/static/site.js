@@ -19,6 +19,11 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
+// A form that comes back refused may be far down its page.
+const refused = document.querySelector("form .is-invalid, form .alert-danger:not([hidden])");
+refused?.focus({ preventScroll: true });
+refused?.scrollIntoView({ block: "center", behavior: "instant" });
+
 for (const input of document.querySelectorAll("[data-own-zone]")) {
   input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }

@@ -67,12 +67,38 @@ def open_page(chromium, base_url):
 
 
 PHONE = {"viewport": {"width": 360, "height": 740}}
+_FAULTS = """async () => {
+  const closed = [...document.querySelectorAll("details:not([open])")];
+  for (const each of closed) each.open = true;
+  // A formula has one colour, so its first symbol speaks for the rest. Measuring them all takes most of the time.
+  const later = "math :not(:first-child)";
+  axe.configure({ rules: [{ id: "color-contrast", selector: `:not(${later}, ${later} *)` }] });
+  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  const faults = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
+  // A sheet for printing keeps the width of its paper.
+  if (document.documentElement.scrollWidth > innerWidth && !document.querySelector("main > .sheet")) {
+    const outside = (each) => each.getBoundingClientRect().right > innerWidth && !each.closest(".table-responsive *");
+    faults.push(`scrolls sideways: ${[...document.querySelectorAll("main *")].find(outside)?.outerHTML.slice(0, 200)}`);
+  }
+  for (const each of closed) each.open = false;
+  return faults;
+}"""
+
+
+def with_axe(context):
+    from axe_playwright_python.sync_playwright import Axe
+
+    context.add_init_script(Axe().axe_script)
+    return context
+
+
+def faults_in(page):
+    """Violations of axe's rules, and sideways scrolling, with everything unfolded."""
+    return page.evaluate(_FAULTS)
 
 
 def assert_usable(page):
-    """No axe violations, and no sideways scrolling."""
     from axe_playwright_python.sync_playwright import Axe
 
-    results = Axe().run(page)
-    assert not results.violations_count, (page.url, results.generate_report())
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+    page.evaluate(Axe().axe_script)
+    assert not (faults := faults_in(page)), (page.url, faults)

@@ -22,6 +22,10 @@ class Html(HTMLParser):
         self.texts, self.values, self.live = [], [], []
         self.fields = {}
         """What the page's forms would send if nothing in them were touched."""
+        self.attributes = {}
+        """The last value of each."""
+        self.shapes = set()
+        """The sorts of element in it, whatever they say."""
         self._tag = self._field = None
         self.feed(html)
         self.close()
@@ -34,6 +38,8 @@ class Html(HTMLParser):
         for name, value in attributes.items():
             (self.texts if name in _READ_OUT or name.startswith("data-") else self.values).append(value)
         self._read_field(tag, attributes)
+        self.attributes |= attributes
+        self.shapes.add((tag, attributes.get("class"), attributes.get("type"), *attributes))
 
     def _read_field(self, tag, attributes):
         if tag in ("input", "select", "textarea"):

@@ -84,7 +84,7 @@ PERSON = {"name": TEXT, "email": "new@example.edu", "student_id": TEXT, "section
 ANSWERS = {"answers": {"answer": "0.25"}}
 OPTIONS = {f"options.{name}": text for name, text in NUMBER["options"].items()}
 OVERRIDE = {"points": 2, "reason": TEXT}
-LMS_STUDENT = {"set": "{set}", "student": TEXT, "name": TEXT}
+LMS_STUDENT = {"set": "{set}", "student": TEXT, "name": TEXT, "language": "zh"}
 INVITATION = {"name": TEXT, "origins": "{lms}"}
 LMS_URLS = {"authorization_url": "{lms}/auth", "token_url": "{lms}/token", "keys_url": "{lms}/keys"}
 PLATFORM = {**INVITATION, **LMS_URLS, "issuer": "{lms}", "client_id": TEXT, "deployments": "1"}
@@ -320,7 +320,11 @@ RESULTS = [
 
 PAPER = [
     *both("GET /sets/{set}/print", STAFF),
-    Row("POST /sets/{exam}/print", STAFF, {"document": "sheets", "spares": 1, "batch": 1, "section": ""}),
+    Row(
+        "POST /sets/{exam}/print",
+        STAFF,
+        {"document": "sheets", "spares": 1, "batch": 1, "section": "", "language": "zh"},
+    ),
     api("POST /sets/{exam}/print", STAFF, {"spares": 1}),
     Row("GET /sets/{set}/print/sheets?spares=1&students=false", STAFF),
     api("GET /sets/{set}/print/sheets?spares=1", STAFF),

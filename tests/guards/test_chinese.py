@@ -6,7 +6,7 @@ import pytest
 from flask import Response
 
 from tests.guards.contents import Html, html_in
-from tests.guards.routes import ROWS, first_allowed
+from tests.guards.visits import every_template, visits
 from tests.written import QUESTION, UNFAMILIAR
 
 pytestmark = pytest.mark.sqlite
@@ -14,8 +14,6 @@ pytestmark = pytest.mark.sqlite
 ENGLISH = re.compile(r"\b[A-Za-z][a-z]+(?:,? [a-z]{2,})+\b|^[A-Z][a-z]{2,}$")
 """Two words running, or a text that is one capitalised word."""
 NAMES = {"Gatework", "English", "Canvas", "Moodle", "Excel", "Keras", "Webhook"}
-
-
 TYPED = f"{QUESTION} {UNFAMILIAR} zq zq"
 
 
@@ -33,13 +31,9 @@ def test_the_check_notices_english(html):
 
 
 def test_no_page_holds_english(callers):
-    found = {}
-    for row in ROWS:
-        if not row.is_api:
-            callers.prepare(row.first)
-            for who in {first_allowed(row) or "anonymous", "student"}:
-                headers = callers.credentials(row, who) | {"Accept-Language": "zh-CN"}
-                for english in english_in(callers.call(row, who, headers)):
-                    found.setdefault(english, str(row))
-                callers.undo()
-    assert not found, "\n".join(f"{row}: {english}" for english, row in found.items())
+    found, checked = {}, set()
+    for visit in visits(callers, "zh-CN"):
+        found |= dict.fromkeys(english_in(visit.response), visit.name)
+        checked |= visit.templates
+    assert not found, "\n".join(f"{name}: {english}" for english, name in found.items())
+    assert checked == every_template(callers.app)

@@ -1,58 +1,86 @@
 """Every page in Chromium: in English on a desk, and in Chinese on a phone."""
 
 import pytest
-
-from tests.browser.fixtures import PHONE, served
-from tests.guards.routes import ROWS, first_allowed
+from flask import Response, render_template_string
+from tests.browser.fixtures import PHONE, faults_in, served, with_axe
+from tests.guards.contents import Html, html_in
+from tests.guards.visits import every_template, templates_used, visits
 
 pytestmark = pytest.mark.browser
-
 READERS = {"english": {"locale": "en-GB"}, "chinese": {"locale": "zh-CN", **PHONE}}
-VISITORS = {"/courses/{course}": "instructor", "/sets/{set}": "instructor", "/courses/{course}/review": "assistant"}
-CHECK = """async () => {
-  for (const each of document.querySelectorAll("details")) each.open = true;
-  const { violations } = await axe.run({ resultTypes: ["violations"] });
-  const faults = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
-  // A sheet for printing keeps the width of its paper.
-  if (document.documentElement.scrollWidth > innerWidth && !document.querySelector("main > .sheet")) {
-    const outside = (each) => each.getBoundingClientRect().right > innerWidth && !each.closest(".table-responsive *");
-    faults.push(`scrolls sideways: ${[...document.querySelectorAll("main *")].find(outside)?.outerHTML.slice(0, 200)}`);
-  }
-  return faults;
+STAY = "HTMLFormElement.prototype.submit = () => {};"
+"""Two steps from an LMS would send themselves on at once."""
+OUT_OF_PLACE = """() => {
+  const middle = (each) => (each.getBoundingClientRect().top + each.getBoundingClientRect().bottom) / 2;
+  const refusal = document.querySelector("form .is-invalid, form .alert-danger:not([hidden])");
+  const bar = [...document.querySelectorAll(".site-bar nav > *")];
+  // An administrator's longer menu takes two lines.
+  const wraps = bar.length <= 4 && bar.some((each) => Math.abs(middle(each) - middle(bar[0])) > 5);
+  const unseen = refusal && !(0 < middle(refusal) && middle(refusal) < innerHeight);
+  return [wraps && "the site's menu wraps", unseen && "the refusal is off the screen"].filter(Boolean);
 }"""
+[FLASH] = Html('<div class="alert alert-success" role="status">').shapes
+"""Alone, it is no reason to check a page again."""
+LMS_PAGE = """<!doctype html><html lang="en"><title>LMS</title><link rel="icon" href="data:,">{{ bootstrap.load_css() }}
+<main><h1>LMS</h1>{{ html | safe }}</main>"""
 
 
-def visitor_of(row):
-    """Whoever finds most on the page."""
-    return VISITORS.get(row.path) or next(
-        (who for who in ("anonymous", "student") if who in row.allowed), first_allowed(row)
-    )
+class Stage:
+    """The application, except that the browser's next request gets the reply that is waiting."""
+
+    def __init__(self, app):
+        self.app, self.waiting = app, []
+
+    def __call__(self, environ, start_response):
+        if self.waiting and environ.get("HTTP_SEC_FETCH_MODE") == "navigate":
+            reply = self.waiting.pop()
+            start_response("200 OK", [*reply.headers])
+            return [reply.data]
+        return self.app(environ, start_response)
 
 
-def visits(callers):
-    for row in ROWS:
-        if row.method == "GET" and not row.is_api and row.allowed:
-            callers.prepare(row.first)
-            who = visitor_of(row)
-            response = callers.call(row, who)
-            callers.undo()
-            if response.mimetype == "text/html" and not response.location:
-                yield row, who
+def page_of(visit, app):
+    """A webhook's problems are shown in another system's page."""
+    if "webhooks/question.html" in visit.templates:
+        with app.test_request_context():
+            html = "".join(problem["html"] for problem in visit.response.json["problems"])
+            return Response(render_template_string(LMS_PAGE, html=html))
+    if visit.response.mimetype == "text/html" and not visit.response.location:
+        return visit.response
+    return None
+
+
+def is_fault(line):
+    """The preview of a refused question is refused too."""
+    return line.type == "error" and "status of 422" not in line.text
 
 
 @pytest.mark.parametrize("reader", READERS)
 def test_every_page_is_usable(callers, chromium, reader):
-    from axe_playwright_python.sync_playwright import Axe
-
-    faults = []
-    with served(callers.app) as origin, chromium.new_context(base_url=origin, **READERS[reader]) as context:
-        context.add_init_script(Axe().axe_script)
-        page = context.new_page()
+    faults, checked, stage, seen = [], set(), Stage(callers.app), set()
+    with served(stage) as origin, chromium.new_context(base_url=origin, **READERS[reader]) as context:
+        context.add_init_script(STAY)
+        page = with_axe(context).new_page()
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
-        page.on("console", lambda line: line.type == "error" and faults.append(f"{page.url}: {line.text}"))
+        page.on("console", lambda line: is_fault(line) and faults.append(f"{page.url}: {line.text}"))
         page.on("request", lambda call: call.url.startswith((origin, "data:")) or faults.append(call.url))
-        for row, who in visits(callers):
-            context.add_cookies([{"name": "gatework", "value": callers.sessions[who]["Cookie"][9:], "url": origin}])
-            assert page.goto(row.path.format(**callers.things)).ok, row
-            faults += [f"{row}: {fault}" for fault in page.evaluate(CHECK)]
+        for visit in visits(callers, READERS[reader]["locale"]):
+            if not (reply := page_of(visit, callers.app)):
+                continue
+            shapes = {
+                (frozenset(visit.templates), shape) for shape in Html(reply.get_data(as_text=True)).shapes - {FLASH}
+            }
+            if shapes <= seen:
+                continue
+            seen |= shapes
+            cookie = callers.sessions[visit.who or "anonymous"]["Cookie"].removeprefix("gatework=")
+            context.add_cookies([{"name": "gatework", "value": cookie, "url": origin}])
+            stage.waiting.append(reply)
+            with templates_used(callers.app) as fetched:
+                page.goto(visit.response.request.full_path)
+                if page.locator("#preview-body").count():
+                    page.wait_for_selector("#preview-body > *, #preview-fault:not([hidden])", state="attached")
+            faults += [f"{visit.name}: {fault}" for fault in page.evaluate(OUT_OF_PLACE) + faults_in(page)]
+            checked |= visit.templates | fetched
     assert not faults, "\n".join(faults)
+    assert checked == every_template(callers.app)

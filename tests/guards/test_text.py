@@ -5,19 +5,24 @@ from flask import Response
 
 from tests.guards.contents import Html, acted_on, labels_in
 from tests.guards.planted import COMPUTED, PLANTED, planted, planted_markdown
-from tests.guards.routes import ROWS, first_allowed
+from tests.guards.routes import ROWS, callers_of
+from tests.guards.visits import every_template, visits
 
 pytestmark = pytest.mark.sqlite
 
 
 def replies(callers):
+    checked = set()
+    for visit in visits(callers, "en"):
+        checked |= visit.templates
+        yield visit.name, visit.response
+    assert checked == every_template(callers.app)
     for row in ROWS:
-        callers.prepare(row.first)
-        for who in {first_allowed(row), "student"} & row.allowed:
-            yield row, callers.call(row, who)
-            callers.undo()
-        if row.key:
-            yield row, row.key(callers, row)
+        if row.is_api:
+            callers.prepare(row.first)
+            for who in callers_of(row):
+                yield row, callers.call(row, who)
+                callers.undo()
 
 
 def test_planted_text_stays_text_in_every_reply(callers):
