@@ -1,4 +1,4 @@
-"""Makes every call of `limits` and `costly` under caps on memory and CPU time, and prints how each ended."""
+"""Makes calls under caps on memory and CPU time, and prints how each ended."""
 
 import json
 import re
@@ -6,18 +6,22 @@ import resource
 import signal
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 from service.app import create_app
 from service.settings import Settings
 from service.site import Site
+from tests.guards.bounds import KEPT
 from tests.guards.costly import ANSWERED, REFUSED
 from tests.guards.limits import LIMITS
 from tests.school import School
 
 MEMORY_BYTES = 2**30
-SECONDS_FOR_A_CALL = 8
+SECONDS_FOR_A_CALL = {"short": 8, "long": 60}
 """Of CPU time: several times what the slowest takes, and far less than any of them would take unguarded."""
+LONG = {"Answer boxes in an export", "Students dropped by one import"}
+"""These take seconds to reach, so only the long form tries them."""
 
 
 class OutOfTime(BaseException):
@@ -25,41 +29,59 @@ class OutOfTime(BaseException):
 
 
 def documented():
-    """The figure in each row of the manual's table."""
-    table = (Path(__file__).parents[2] / "docs" / "limits.md").read_text().partition("\n## ")[0]
-    return {what: int(most.replace(",", "")) for what, most in re.findall(r"\| \w+ \| (.+) \| ([\d,]+)", table)}
+    """The figure in each row, for each of the manual's two tables."""
+    tables = (Path(__file__).parents[2] / "docs" / "limits.md").read_text().split("\n## ")[:2]
+    found = []
+    for table, skipped in zip(tables, (1, 0), strict=True):
+        rows = [line.split(" | ")[skipped:] for line in re.findall(r"^\| (.*) \|$", table, re.MULTILINE)[1:]]
+        found.append({what: int(re.match(r"[\d,]+", figure)[0].replace(",", "")) for what, figure, *_rest in rows})
+    return found
 
 
-def calls():
-    for what, most in documented().items():
-        yield f"at: {what}", lambda school, what=what, most=most: LIMITS[what](school, most)
-        yield f"past: {what}", lambda school, what=what, most=most: LIMITS[what](school, most + 1)
-    yield from (ANSWERED | REFUSED).items()
+def calls(form):
+    limits, bounds = documented()
+    for what, call in (LIMITS | KEPT).items():
+        if (what in LONG) == (form == "long"):
+            most = (limits | bounds)[what]
+            yield f"at: {what}", partial(_sized, call, most)
+            yield f"past: {what}", partial(_sized, call, most + 1)
+    if form == "short":
+        yield from (ANSWERED | REFUSED).items()
+
+
+def _sized(call, size, school):
+    return call(school, size)
 
 
 def stop(_signal, _frame):
     raise OutOfTime
 
 
-def outcome(call, school):
+def outcome(call, school, seconds):
     started = time.process_time()
-    signal.setitimer(signal.ITIMER_PROF, SECONDS_FOR_A_CALL)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
-        response = call(school)
-        status, text = response.status_code, response.get_data(as_text=True)
+        result = call(school)
+        found = (
+            {"kept": result}
+            if isinstance(result, int)
+            else {"status": result.status_code, "text": result.get_data(as_text=True)[:10_000]}
+        )
     except (OutOfTime, Exception) as error:  # noqa: BLE001 - the test reports it
-        status, text = 500, repr(error)
+        found = {"status": 500, "text": repr(error)}
     signal.setitimer(signal.ITIMER_PROF, 0)
-    return {"status": status, "text": text[-1000:], "bytes": len(text), "seconds": time.process_time() - started}
+    return found | {"seconds": time.process_time() - started}
 
 
 def main():
+    form, folder = sys.argv[1:]
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     # The timer cannot interrupt compiled code; this can.
-    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+    resource.setrlimit(resource.RLIMIT_CPU, (240, 240))
     signal.signal(signal.SIGPROF, stop)
-    app = create_app(Site(Settings(data=Path(sys.argv[1]), database_url=None)))
-    print(json.dumps({name: outcome(call, School(app)) for name, call in calls()}))  # noqa: T201
+    app = create_app(Site(Settings(data=Path(folder), database_url=None)))
+    outcomes = {name: outcome(call, School(app), SECONDS_FOR_A_CALL[form]) for name, call in calls(form)}
+    print(json.dumps(outcomes))  # noqa: T201
 
 
 if __name__ == "__main__":

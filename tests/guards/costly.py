@@ -6,7 +6,7 @@ from random import Random
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from service.tables import xlsx_bytes
-from tests.guards.limits import graded, names, new_set, own_problem, roster, set_file, teach, webhook
+from tests.guards.sized import graded, names, new_set, own_problem, roster, set_file, teach, webhook
 from tests.school import Browser
 
 MIB = 2**20 - 200

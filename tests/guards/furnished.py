@@ -210,12 +210,19 @@ def _calling_only(*origins):
 
 
 @contextmanager
-def furnish(app):
-    """The callers of a new furnished course. Its LMS and its receiver answer until the block ends."""
+def neighbours(app):
+    """An LMS and a receiver on a stopped clock, which alone the site may call until the block ends."""
     site = app.extensions["gatework"]
     site.settings, site.clock = with_loopback(site.settings), FakeClock()
     lms = Platform(site.clock, lambda _url: app.test_client().get("/lti/keys").json)
     with served(lms) as lms.url, receiving() as receiver, _calling_only(lms.url, receiver.url):
+        yield lms, receiver
+
+
+@contextmanager
+def furnish(app):
+    """The callers of a new furnished course."""
+    with neighbours(app) as (lms, receiver):
         # The same variants in every run.
         with patch("secrets.randbits", Random(0).getrandbits):
             course = Furnished(app, lms, receiver)

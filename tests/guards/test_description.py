@@ -3,17 +3,17 @@
 import json
 import re
 from functools import cache
+from itertools import product
 from urllib.parse import urlencode
 
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 
-from tests.guards.routes import ROWS, first_allowed
+from tests.guards.routes import ROWS, callers_of
 from tests.signing import signed
 
-THINGS = {"variant_id": "problem", "user_id": "account"}
-"""Path parameters that are not named after one of the furnished course's things."""
+CALLS = [row for row in ROWS if row.is_api or row.path.startswith("/webhooks/")]
 
 
 @pytest.fixture
@@ -35,27 +35,32 @@ def test_the_document_is_valid_and_its_references_lead_somewhere(document):
     assert len(names) == len(set(names))
 
 
+def operations(callers):
+    """Each call of the API in the table, with its entry in the document, and the course made ready for it."""
+    schema = schema_from(callers.client.get("/openapi.json").text)
+    for row in CALLS:
+        callers.prepare(row.first)
+        path = row.path.format(**callers.things).partition("?")[0]
+        yield row, path, schema.find_operation_by_path(row.method, path)
+
+
 @pytest.mark.sqlite
 def test_every_body_and_every_reply_is_as_the_document_says(callers):
-    schema = schema_from(callers.client.get("/openapi.json").text)
-    for row in ROWS:
-        if row.is_api or row.path.startswith("/webhooks/"):
-            callers.prepare(row.first)
-            operation = schema.find_operation_by_path(row.method, row.path.format(**callers.things).partition("?")[0])
-            assert operation.body or not row.body, row
-            response = row.key(callers, row) if row.key else callers.call(row, first_allowed(row) or "student")
-            if response.is_json:
-                operation.validate_response(response)
+    for row, _path, operation in operations(callers):
+        assert operation.body or not row.body, row
+        response = callers.call(row, *callers_of(row)[:1] or ["student"])
+        if response.is_json:
+            operation.validate_response(response)
 
 
-@cache
-def drawn_cases(text, count):
+_drawn = {}
+
+
+def drawn_cases(operation, count):
     """Drawn once for both databases: cases that fit the document, and cases that break it."""
-    cases = []
-    for result in schema_from(text).get_all_operations():
-        operation = result.ok()
-        takes_input = bool(operation.body or operation.query)
-        for mode in schemathesis.GenerationMode if takes_input else ():
+    if (operation.label, count) not in _drawn:
+        cases = _drawn[operation.label, count] = []
+        for mode in schemathesis.GenerationMode if operation.body or operation.query else ():
 
             @settings(max_examples=count, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
             @given(operation.as_strategy(generation_mode=mode))
@@ -63,33 +68,34 @@ def drawn_cases(text, count):
                 cases.append(case)
 
             draw()
-    return cases
+    return _drawn[operation.label, count]
 
 
-def real_value(callers, parameter):
-    """Drawn ids would name nothing."""
-    thing = THINGS.get(parameter.name) or parameter.name.removesuffix("_id")
-    return parameter.definition["schema"].get("enum", [callers.things.get(thing, "rnn")])[0]
-
-
-def send(callers, case, who):
-    path = case.path.format(**{each.name: real_value(callers, each) for each in case.operation.path_parameters})
+def send(callers, case, path, who):
+    """At the row's own path, since drawn ids would name nothing."""
     options = case.as_transport_kwargs(base_url="http://localhost")
     body = json.dumps(options["json"]).encode() if "json" in options else options.get("data")
     body = body if isinstance(body, bytes) else b""
-    headers = signed(callers.secret_for(path), body)[1] if path.startswith("/webhooks/") else callers.tokens[who]
+    headers = callers.tokens[who] if who else signed(callers.secret_for(path), body)[1]
     query = urlencode(case.query or {}, doseq=True, errors="replace")
     return callers.client.open(path, method=case.method, query_string=query, data=body, headers=headers, buffered=True)
 
 
 @pytest.mark.parametrize("count", [3, pytest.param(40, marks=pytest.mark.full)])
 def test_schemathesis_finds_no_server_error(callers, count):
-    succeeded = set()
-    for case in drawn_cases(callers.client.get("/openapi.json").text, count):
-        for who in ("instructor", "student"):
-            response = send(callers, case, who)
+    tried, succeeded, faults = set(), set(), []
+    for row, path, operation in operations(callers):
+        for case, who in product(drawn_cases(operation, count), callers_of(row)):
+            tried.add(operation.label)
+            try:
+                status = send(callers, case, path, who).status_code
+            except Exception as error:  # noqa: BLE001 - one run lists them all
+                status = repr(error)
             callers.undo()
-            assert response.status_code < 500, (case.operation.label, case.query, case.body)
-            if response.status_code < 400:
-                succeeded.add(case.operation.label)
-    assert len(succeeded) > 30, "most calls were refused before they reached an action"
+            if status not in range(500):
+                faults.append(f"{row} {case.query} {case.body!r:.500}: {status}")
+            elif status < 400:
+                succeeded.add(operation.label)
+    assert not faults, "\n".join(faults)
+    print(len(tried), len(succeeded), sum(map(len, _drawn.values())), sorted(tried - succeeded))
+    assert len(succeeded) > len(tried) / 2, "most calls were refused before they reached an action"

@@ -1,6 +1,7 @@
 """Each field of each valid call, filled with junk in its turn, gets a reply that is no server error."""
 
-from urllib.parse import parse_qsl, urlencode, urlsplit
+import re
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import pytest
 
@@ -29,6 +30,8 @@ LONG = (
 )
 LONG += (planted("junk"), "0001-01-01T00:00", "9999-12-31T23:59", "2099-12-31T23:59", "2097-12-31")
 JSON_ONLY = (None, [], {}, [[]], {"\0": "\0"}, 2**63, 1e308, True)
+WORDS = r"(?<=/)({(welcome|reset|join|invitation|registration)}|number|rnn)"
+"""The parts of a path that are free text. Ids that are no numbers match no route."""
 FILES = (b"\0\xff\xfe", b"PK\x03\x04", b"title: \\0\n? [a]\n: &a [*a]", b'"Name\n\0')
 
 
@@ -54,6 +57,8 @@ def form_fields(callers, row, who):
 def junk_calls(callers, row, who, junks):
     address, body = urlsplit(row.path.format(**callers.things)), fill(row.body, callers.things)
     for junk in junks:
+        if (word := re.search(WORDS, row.path)) and isinstance(junk, str):
+            yield row.path.replace(word[0], quote(junk)).format(**callers.things), body
         if address.query and isinstance(junk, str):
             for query in spoiled(dict(parse_qsl(address.query, keep_blank_values=True)), junk):
                 yield f"{address.path}?{urlencode(query)}", body
@@ -81,7 +86,7 @@ def test_a_form_takes_the_values_that_its_page_starts_with(callers, row):
 @pytest.mark.parametrize(
     "junks", [pytest.param(SHORT, id="short"), pytest.param(LONG + JSON_ONLY, marks=pytest.mark.full, id="long")]
 )
-@pytest.mark.parametrize("row", [row for row in ROWS if row.body or urlsplit(row.path).query], ids=str)
+@pytest.mark.parametrize("row", [row for row in ROWS if row.body or re.search(rf"\?.|{WORDS}", row.path)], ids=str)
 def test_junk_is_no_server_error_and_is_echoed_as_text(callers, row, junks):
     callers.prepare(row.first)
     who = first_allowed(row) or "anonymous"

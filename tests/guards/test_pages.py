@@ -2,8 +2,9 @@
 
 import pytest
 from flask import Response, render_template_string
+
 from tests.browser.fixtures import PHONE, faults_in, served, with_axe
-from tests.guards.contents import Html, html_in
+from tests.guards.contents import Html
 from tests.guards.visits import every_template, templates_used, visits
 
 pytestmark = pytest.mark.browser
