@@ -85,20 +85,17 @@ _FAULTS = """async () => {
 }"""
 
 
-def with_axe(context):
+def axe_script():
     from axe_playwright_python.sync_playwright import Axe
 
-    context.add_init_script(Axe().axe_script)
-    return context
+    return Axe().axe_script
 
 
 def faults_in(page):
-    """Violations of axe's rules, and sideways scrolling, with everything unfolded."""
+    """Violations of axe's rules, and sideways scrolling, with everything unfolded. The page has run `axe_script`."""
     return page.evaluate(_FAULTS)
 
 
 def assert_usable(page):
-    from axe_playwright_python.sync_playwright import Axe
-
-    page.evaluate(Axe().axe_script)
+    page.evaluate(axe_script())
     assert not (faults := faults_in(page)), (page.url, faults)

@@ -127,7 +127,7 @@ class Furnished:
     def _do_work(self):
         number, essay, sheet, _choice = self.student.problems(self.things["set"])
         self.student.submit(number, {"answer": "0.5"})
-        self.student.save(number, {"answer": planted("typed")}, version=1)
+        self.student.save(number, {"answer": planted("typed")})
         written = self.student.submit(essay, {"answer": f"{planted('answer')} {UNFAMILIAR}"})
         variant = self.school.problem(sheet)
         slips = [(part, value) for part, [key] in variant.numeric_keys().items() for _mistake, value in key.mistakes]

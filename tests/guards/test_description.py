@@ -4,12 +4,14 @@ import json
 import re
 from functools import cache
 from itertools import product
+from random import Random
 from urllib.parse import urlencode
 
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 
+from tests.guards.callers import fill
 from tests.guards.routes import ROWS, callers_of
 from tests.signing import signed
 
@@ -71,11 +73,19 @@ def drawn_cases(operation, count):
     return _drawn[operation.label, count]
 
 
-def send(callers, case, path, who):
-    """At the row's own path, since drawn ids would name nothing."""
+def body_of(case, valid, turn):
+    """Every other one is the row's valid body with one drawn field, as a wholly drawn one seldom reaches an action."""
     options = case.as_transport_kwargs(base_url="http://localhost")
-    body = json.dumps(options["json"]).encode() if "json" in options else options.get("data")
-    body = body if isinstance(body, bytes) else b""
+    if "json" not in options:
+        return options["data"] if isinstance(options.get("data"), bytes) else b""
+    drawn = options["json"]
+    if turn % 2 and drawn and isinstance(drawn, dict) and isinstance(valid, dict):
+        drawn = valid | dict([Random(turn).choice([*drawn.items()])])
+    return json.dumps(drawn).encode()
+
+
+def send(callers, case, path, body, who):
+    """At the row's own path, since drawn ids would name nothing."""
     headers = callers.tokens[who] if who else signed(callers.secret_for(path), body)[1]
     query = urlencode(case.query or {}, doseq=True, errors="replace")
     return callers.client.open(path, method=case.method, query_string=query, data=body, headers=headers, buffered=True)
@@ -85,17 +95,17 @@ def send(callers, case, path, who):
 def test_schemathesis_finds_no_server_error(callers, count):
     tried, succeeded, faults = set(), set(), []
     for row, path, operation in operations(callers):
-        for case, who in product(drawn_cases(operation, count), callers_of(row)):
+        for (turn, case), who in product(enumerate(drawn_cases(operation, count)), callers_of(row)):
             tried.add(operation.label)
+            body = body_of(case, fill(row.body, callers.things), turn)
             try:
-                status = send(callers, case, path, who).status_code
+                status = send(callers, case, path, body, who).status_code
             except Exception as error:  # noqa: BLE001 - one run lists them all
                 status = repr(error)
             callers.undo()
             if status not in range(500):
-                faults.append(f"{row} {case.query} {case.body!r:.500}: {status}")
+                faults.append(f"{row} {case.query} {body[:500]}: {status}")
             elif status < 400:
                 succeeded.add(operation.label)
     assert not faults, "\n".join(faults)
-    print(len(tried), len(succeeded), sum(map(len, _drawn.values())), sorted(tried - succeeded))
     assert len(succeeded) > len(tried) / 2, "most calls were refused before they reached an action"

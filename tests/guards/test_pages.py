@@ -1,9 +1,11 @@
 """Every page in Chromium: in English on a desk, and in Chinese on a phone."""
 
+from collections import defaultdict
+
 import pytest
 from flask import Response, render_template_string
 
-from tests.browser.fixtures import PHONE, faults_in, served, with_axe
+from tests.browser.fixtures import PHONE, axe_script, faults_in, served
 from tests.guards.contents import Html
 from tests.guards.visits import every_template, templates_used, visits
 
@@ -51,6 +53,17 @@ def page_of(visit, app):
     return None
 
 
+def distinct_pages(callers, language):
+    """A page counts again only when it holds a sort of element that it has not shown before."""
+    seen = defaultdict(lambda: {FLASH})
+    for visit in visits(callers, language):
+        if reply := page_of(visit, callers.app):
+            shapes, known = Html(reply.get_data(as_text=True)).shapes, seen[frozenset(visit.templates)]
+            if not shapes <= known:
+                known |= shapes
+                yield visit, reply
+
+
 def is_fault(line):
     """The preview of a refused question is refused too."""
     return line.type == "error" and "status of 422" not in line.text
@@ -58,22 +71,14 @@ def is_fault(line):
 
 @pytest.mark.parametrize("reader", READERS)
 def test_every_page_is_usable(callers, chromium, reader):
-    faults, checked, stage, seen = [], set(), Stage(callers.app), set()
+    faults, checked, stage = [], set(), Stage(callers.app)
     with served(stage) as origin, chromium.new_context(base_url=origin, **READERS[reader]) as context:
-        context.add_init_script(STAY)
-        page = with_axe(context).new_page()
+        context.add_init_script(STAY + axe_script())
+        page = context.new_page()
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
         page.on("console", lambda line: is_fault(line) and faults.append(f"{page.url}: {line.text}"))
         page.on("request", lambda call: call.url.startswith((origin, "data:")) or faults.append(call.url))
-        for visit in visits(callers, READERS[reader]["locale"]):
-            if not (reply := page_of(visit, callers.app)):
-                continue
-            shapes = {
-                (frozenset(visit.templates), shape) for shape in Html(reply.get_data(as_text=True)).shapes - {FLASH}
-            }
-            if shapes <= seen:
-                continue
-            seen |= shapes
+        for visit, reply in distinct_pages(callers, READERS[reader]["locale"]):
             cookie = callers.sessions[visit.who or "anonymous"]["Cookie"].removeprefix("gatework=")
             context.add_cookies([{"name": "gatework", "value": cookie, "url": origin}])
             stage.waiting.append(reply)
