@@ -263,7 +263,7 @@ ANSWERING = [
     *both("POST /sets/{exam}/hand-in", MEMBERS, {"versions": {}}, first=start_exams, script=True),
     *both("GET /problems/{problem}", STUDENT),
     *both("GET /problems/{practice}", STUDENT),
-    *both("PUT /problems/{problem}/draft", STUDENT, ANSWERS | {"version": 2}, script=True),
+    *both("PUT /problems/{problem}/draft", STUDENT, ANSWERS | {"version": 1}, script=True),
     *both("POST /problems/{problem}/submissions", STUDENT, ANSWERS, script=True),
     *both("POST /problems/{essay}/submissions", STUDENT, {"answers": {"answer": TEXT}}, script=True),
     *both("POST /problems/{problem}/reading", STUDENT, {"part": "answer", "text": TEXT}, script=True),
