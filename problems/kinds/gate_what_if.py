@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from markupsafe import Markup
 from numpy.random import Generator
@@ -78,6 +78,11 @@ def _different_cases(rng: Generator, forms: Sequence[type[Case]], chosen: Cell) 
     return list(cases.values())
 
 
+def _question_ids(cells: Sequence[str], forms: Sequence[str]) -> frozenset[str]:
+    """A cell has few questions on gates at 0 or 1, and each tells of the others. A nudge has numbers of its own."""
+    return frozenset(f"gate-what-if:{name}" for name in cells if set(forms) != {"nudge"})
+
+
 class GateWhatIf(Picking[Given, Options]):
     kind = "gate-what-if"
     title = Text("Gate what-ifs", "门控推理")
@@ -98,6 +103,13 @@ class GateWhatIf(Picking[Given, Options]):
             return Given(cell=name, convention=convention, cases=_different_cases(rng, forms, cell(name, convention)))
 
         return [cls(given(options.cell or either_cell(rng))) for _ in range(count)]
+
+    @classmethod
+    def possible_questions(cls, options: Options) -> frozenset[str]:
+        return _question_ids([options.cell] if options.cell else get_args(GatedName), options.ask)
+
+    def common_questions(self) -> frozenset[str]:
+        return _question_ids([self.given.cell], [case.form for case in self.given.cases])
 
     @cached_property
     def _cell(self) -> Cell:

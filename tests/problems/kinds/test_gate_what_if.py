@@ -123,3 +123,15 @@ def test_no_question_holds_gates_as_one_that_was_simplified(cell, each):
 def test_a_gru_has_enough_questions_for_the_longest_problem():
     for problem in problems.generate("gate-what-if", 1, 10, {"cell": "gru", "each": 3}):
         assert len({part.label.en for part in problem.parts.values()}) == 9
+
+
+def test_questions_on_gates_at_0_or_1_are_common_to_a_class_and_nudges_are_not():
+    kind = problems.kind("gate-what-if")
+    in_play = kind.possible_questions(kind.options_model(cell="gru", ask=["reach"]))
+
+    def is_in_play(**options):
+        return bool(problems.generate("gate-what-if", 0, 1, options)[0].common_questions() & in_play)
+
+    assert is_in_play(cell="gru", ask=["simplify"])
+    assert not is_in_play(cell="gru", ask=["nudge"])
+    assert not is_in_play(cell="lstm")
