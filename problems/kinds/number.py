@@ -23,6 +23,11 @@ _PLUS_OR_MINUS = re.compile(r"^\s*(?:±|\+/?-|\\pm|正负)\s*")
 _SHARE = re.compile("[%％‰]|percent")
 _LONGEST_KEY = 20
 """Digits. More come from a fraction, which is then shown as it was written."""
+_USUAL_TOLERANCE = "0.001"
+_TOO_WIDE = Text(
+    "The usual tolerance is as large as this answer, so it would accept almost any small number. Give one such as 5%.",
+    "默认容差不小于这个答案，几乎任何很小的数都会被判对。请另填容差，例如 5%。",
+)
 _HELP = Text("One number, such as 0.25, 1/4 or 2.5e-3.", "填写一个数，例如 0.25、1/4 或 2.5e-3。")
 
 Key = Annotated[str, Setting(Text("Answer", "答案"), _HELP)]
@@ -42,7 +47,7 @@ class NumberGiven(OwnQuestion):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     key: Key
-    tolerance: Tolerance = "0.001"
+    tolerance: Tolerance = _USUAL_TOLERANCE
 
     @cached_property
     def exact(self) -> NumericKey:
@@ -74,6 +79,12 @@ class NumberOptions(NumberGiven, Authored):
         typed = _PLUS_OR_MINUS.sub("", typed)
         with reading(""):
             return f"{read_number(typed).scaleb(2):f}%" if _SHARE.search(typed) else typed
+
+    @model_validator(mode="after")
+    def _tells_right_from_wrong(self) -> Self:
+        if self.tolerance == _USUAL_TOLERANCE and 0 < abs(self.exact.value) <= self.exact.tolerance:
+            raise BadProblemError("tolerance", _TOO_WIDE)
+        return self
 
 
 class Number(OwnProblem[NumberGiven, NumberOptions]):

@@ -10,7 +10,7 @@ import orjson
 import problems
 from service.db import Json
 
-_LARGEST_BATCH = 16
+_LARGEST_BATCH = 64
 
 
 @dataclass
