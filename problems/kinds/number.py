@@ -23,7 +23,6 @@ _PLUS_OR_MINUS = re.compile(r"^\s*(?:±|\+/?-|\\pm|正负)\s*")
 _SHARE = re.compile("[%％‰]|percent")
 _LONGEST_KEY = 20
 """Digits. More come from a fraction, which is then shown as it was written."""
-_USUAL_TOLERANCE = "0.001"
 _TOO_WIDE = Text(
     "The usual tolerance is as large as this answer, so it would accept almost any small number. Give one such as 5%.",
     "默认容差不小于这个答案，几乎任何很小的数都会被判对。请另填容差，例如 5%。",
@@ -47,7 +46,7 @@ class NumberGiven(OwnQuestion):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     key: Key
-    tolerance: Tolerance = _USUAL_TOLERANCE
+    tolerance: Tolerance = "0.001"
 
     @cached_property
     def exact(self) -> NumericKey:
@@ -82,7 +81,7 @@ class NumberOptions(NumberGiven, Authored):
 
     @model_validator(mode="after")
     def _tells_right_from_wrong(self) -> Self:
-        if self.tolerance == _USUAL_TOLERANCE and 0 < abs(self.exact.value) <= self.exact.tolerance:
+        if "tolerance" not in self.model_fields_set and 0 < abs(self.exact.value) <= self.exact.tolerance:
             raise BadProblemError("tolerance", _TOO_WIDE)
         return self
 

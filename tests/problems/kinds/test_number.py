@@ -78,9 +78,8 @@ def test_a_fraction_is_shown_as_it_was_written():
     assert "is 1/3 ± 0.00333333." in problem.solution("en")
 
 
-@pytest.mark.parametrize("tolerance", [{}, {"tolerance": "0.001"}])
-def test_a_tiny_key_needs_a_tolerance_of_its_own(tolerance):
+def test_a_tiny_key_needs_a_tolerance_of_its_own():
     with pytest.raises(problems.BadProblemError, match=r"tolerance.*such as 5%"):
-        problems.generate("number", 0, 1, {"key": "-2.66e-5", **tolerance})
+        problems.generate("number", 0, 1, {"key": "-2.66e-5"})
     [problem] = problems.generate("number", 0, 1, {"key": "-2.66e-5", "tolerance": "5%"})
     assert [problem.grade({"answer": typed}).score for typed in ("-0.000027", "0.000027")] == [1, 0]
