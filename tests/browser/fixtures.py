@@ -70,9 +70,13 @@ PHONE = {"viewport": {"width": 360, "height": 740}}
 _FAULTS = """async () => {
   const closed = [...document.querySelectorAll("details:not([open])")];
   for (const each of closed) each.open = true;
-  // A formula has one colour, so its first symbol speaks for the rest. Measuring them all takes most of the time.
-  const later = "math :not(:first-child)";
-  axe.configure({ rules: [{ id: "color-contrast", selector: `:not(${later}, ${later} *)` }] });
+  // A formula has one colour, and measuring each symbol would take most of the time. axe judges no lone character.
+  for (const formula of document.querySelectorAll("math")) {
+    const inside = [...formula.querySelectorAll("*")];
+    const sample = inside.find((each) => !each.children.length && each.textContent.length > 1);
+    for (const each of inside) each.toggleAttribute("data-alike", each !== sample);
+  }
+  axe.configure({ rules: [{ id: "color-contrast", selector: ":not([data-alike])" }] });
   const { violations } = await axe.run({ resultTypes: ["violations"] });
   const faults = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
   // A sheet for printing keeps the width of its paper.

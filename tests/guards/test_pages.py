@@ -1,6 +1,6 @@
 """Every page in Chromium: in English on a desk, and in Chinese on a phone."""
 
-from collections import defaultdict
+from itertools import product
 
 import pytest
 from flask import Response, render_template_string
@@ -53,20 +53,37 @@ def page_of(visit, app):
     return None
 
 
-def distinct_pages(callers, language):
-    """A page counts again only when it holds a sort of element that it has not shown before."""
-    seen = defaultdict(lambda: {FLASH})
-    for visit in visits(callers, language):
+def distinct_pages(callers, reader):
+    """A page is checked again for a sort of element that is new to it; on the desk, only for one that is new to all."""
+    seen = set()
+    for visit in visits(callers, READERS[reader]["locale"]):
         if reply := page_of(visit, callers.app):
-            shapes, known = Html(reply.get_data(as_text=True)).shapes, seen[frozenset(visit.templates)]
-            if not shapes <= known:
-                known |= shapes
+            templates, shapes = frozenset(visit.templates), Html(reply.get_data(as_text=True)).shapes - {FLASH}
+            found = {templates, *(product([templates], shapes) if reader == "chinese" else shapes)}
+            if not found <= seen:
+                seen |= found
                 yield visit, reply
 
 
 def is_fault(line):
     """The preview of a refused question is refused too."""
     return line.type == "error" and "status of 422" not in line.text
+
+
+@pytest.mark.parametrize(
+    ("html", "fault"),
+    [
+        ('<p style="color: #ccc">Faint</p>', "color-contrast"),
+        ('<math style="color: #ccc"><mrow><mi>x</mi><mo>=</mo><mn>0.25</mn></mrow></math>', "color-contrast"),
+        ("<details><summary>More</summary><input></details>", "label"),
+        ('<p style="width: 2000px">Wide</p>', "scrolls sideways"),
+    ],
+)
+def test_the_check_notices_a_fault(chromium, html, fault):
+    with chromium.new_page() as page:
+        page.set_content(f'<html lang="en"><title>Page</title><main><h1>Page</h1>{html}</main>')
+        page.evaluate(axe_script())
+        assert [each.partition(":")[0] for each in faults_in(page)] == [fault]
 
 
 @pytest.mark.parametrize("reader", READERS)
@@ -78,7 +95,7 @@ def test_every_page_is_usable(callers, chromium, reader):
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
         page.on("console", lambda line: is_fault(line) and faults.append(f"{page.url}: {line.text}"))
         page.on("request", lambda call: call.url.startswith((origin, "data:")) or faults.append(call.url))
-        for visit, reply in distinct_pages(callers, READERS[reader]["locale"]):
+        for visit, reply in distinct_pages(callers, reader):
             cookie = callers.sessions[visit.who or "anonymous"]["Cookie"].removeprefix("gatework=")
             context.add_cookies([{"name": "gatework", "value": cookie, "url": origin}])
             stage.waiting.append(reply)
