@@ -65,6 +65,9 @@ class Paper:
             return bool(self.sitting and self.sitting.started_at)
         return not self.terms.not_yet_open(now)
 
+    def on_show(self, now: datetime) -> bool:
+        return (self.assignment.published or self.member.is_staff) and self.readable(now)
+
     def require_open(self, now: datetime) -> None:
         require_unlocked(self.member.course)
         if (phase := self.phase(now)) != "open":
@@ -206,6 +209,6 @@ def find_work(db: Db, user: User, variant_id: int, *, lock: bool = False, histor
     if sitting is None:
         return Work(member, variant, None)
     paper = Paper(member, assignment, terms_from(assignment, member, extension), sitting)
-    if not ((assignment.published or member.is_staff) and paper.readable(db.now)):
+    if not paper.on_show(db.now):
         raise not_found()
     return Work(member, variant, paper)

@@ -20,7 +20,7 @@ from service.i18n import _
 from service.schemas import validate
 from service.site import Db
 
-_TERMS = ("due_at", "closes_at", "extra_attempts", "extra_minutes")
+EXTENDED_TERMS = ("due_at", "closes_at", "extra_attempts", "extra_minutes")
 
 
 def students_of(db: Db, actor: Member, *which: ColumnElement[bool]) -> list[StudentRef]:
@@ -37,11 +37,13 @@ def extendable(assignment: Assignment) -> list[str]:
         assignment.attempts and not assignment.is_exam,
         assignment.is_exam,
     )
-    return [name for name, limit in zip(_TERMS, limits, strict=True) if limit]
+    return [name for name, limit in zip(EXTENDED_TERMS, limits, strict=True) if limit]
 
 
 def _view(extension: Extension, student: Member) -> ExtensionOut:
-    return ExtensionOut(student=StudentRef.model_validate(student), **{n: getattr(extension, n) for n in _TERMS})
+    return ExtensionOut(
+        student=StudentRef.model_validate(student), **{n: getattr(extension, n) for n in EXTENDED_TERMS}
+    )
 
 
 def extensions_of(db: Db, actor: Member, assignment: Assignment) -> list[ExtensionOut]:
@@ -50,7 +52,7 @@ def extensions_of(db: Db, actor: Member, assignment: Assignment) -> list[Extensi
 
 
 def _check_extension(assignment: Assignment, details: ExtensionIn) -> None:
-    given = [name for name in _TERMS if getattr(details, name)]
+    given = [name for name in EXTENDED_TERMS if getattr(details, name)]
     if not given:
         raise InvalidError(_("Give a later time, more attempts or more minutes."))
     for name in given:
@@ -66,7 +68,7 @@ def extend(db: Db, actor: Member, assignment: Assignment, student: Member, detai
     """In place of any extension that the student has on this set."""
     with revising(db, actor, assignment, despite_solutions=details.despite_solutions, student=student):
         _check_extension(assignment, details)
-        terms = details.model_dump(include=set(_TERMS))
+        terms = details.model_dump(include=set(EXTENDED_TERMS))
         extension = db.merge(Extension(assignment_id=assignment.id, member_id=student.id, **terms))
     return _view(extension, student)
 

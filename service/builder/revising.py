@@ -22,6 +22,10 @@ from service.site import Db
 BY_STUDENTS = Sitting.member.has(role="student")
 
 
+class SolutionsShownError(ConflictError):
+    """The change would let a student answer with the solution in hand."""
+
+
 def hold(db: Db, actor: Member, assignment: Assignment) -> None:
     """Check that the actor may change the set, and make other editors wait."""
     require(actor, "instructor")
@@ -93,7 +97,7 @@ def _require_none_cut_off(db: Db, assignment: Assignment, at_work: set[int]) -> 
 def _require_none_reopened(db: Db, papers: list[Paper], attempts_used: dict[int, int]) -> None:
     shown = (paper for paper in papers if paper.member.id in attempts_used)
     if reopened := [paper for paper in shown if not _is_finished(db, paper, attempts_used[paper.member.id])]:
-        raise ConflictError(
+        raise SolutionsShownError(
             _(
                 "Students who could answer again have already been shown the solutions (%(count)s). "
                 "Confirm to go ahead all the same.",

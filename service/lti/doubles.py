@@ -16,7 +16,7 @@ from service.errors import ConflictError
 from service.i18n import _
 from service.lti.contexts import lock_context
 from service.lti.grades import owe
-from service.lti.merging import Merger, Pair
+from service.lti.merging import Pair, merge_places
 from service.lti.models import Context, Identity, LineItem
 from service.lti.schemas import Double, DoublesOut
 from service.roster.importing import places_in
@@ -75,7 +75,5 @@ def merge_doubles(db: Db, actor: Member, doubles: Sequence[Double]) -> None:
     require_unlocked(actor.course)
     context = or_not_found(lock_context(db, Context.course_id == actor.course_id))
     pairs = _locked_pairs(db, actor, doubles)
-    merger = Merger(db, actor, pairs)
-    for pair in pairs:
-        merger.move(pair)
+    merge_places(db, actor, pairs)
     owe(db, (LineItem.context_id == context.id) & Member.id.in_([pair.other.id for pair in pairs]))

@@ -8,15 +8,19 @@ from sqlalchemy import delete, select, update
 
 from service.assignments.models import Assignment, Extension
 from service.attempts import signals
-from service.attempts.following import apply_terms
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Variant
-from service.attempts.papers import HAS_WORK
+from service.attempts.papers import HAS_WORK, paper_of
 from service.attempts.scoring import Change, Move
+from service.builder.allowances import EXTENDED_TERMS, set_extra_time
+from service.builder.revising import SolutionsShownError, revising
+from service.builder.schemas import ExtraTimeIn
 from service.courses.models import Member
+from service.db import Json
 from service.errors import ConflictError
 from service.i18n import _
 from service.lti.models import Enrolment
+from service.roster.merging import move_records
 from service.roster.places import remove_idle_account
 from service.site import Db
 
@@ -26,21 +30,33 @@ class Pair(NamedTuple):
     from_lms: Member
 
 
-class Merger:
-    """Moves the papers and extensions of each place from the LMS to its other one."""
+def _most_generous(extensions: Sequence[Extension]) -> Json:
+    offered = {name: [getattr(each, name) for each in extensions] for name in EXTENDED_TERMS}
+    return {name: max((term for term in terms if term is not None), default=None) for name, terms in offered.items()}
 
-    def __init__(self, db: Db, actor: Member, pairs: Sequence[Pair]) -> None:
+
+def _share_terms(db: Db, actor: Member, pair: Pair, extensions: Sequence[Extension]) -> None:
+    """Both places get the more generous terms first, so that their papers are compared by what they will be worth."""
+    percent = max(place.extra_time_percent for place in pair)
+    for place in pair:
+        if place.extra_time_percent < percent:
+            set_extra_time(db, actor, place, ExtraTimeIn(percent=percent))
+    for set_id in sorted({each.assignment_id for each in extensions}):
+        terms = _most_generous([each for each in extensions if each.assignment_id == set_id])
+        for place in pair:
+            with revising(db, actor, db.get_one(Assignment, set_id), student=place):
+                db.merge(Extension(assignment_id=set_id, member_id=place.id, **terms))
+
+
+class _Papers:
+    """Those of the places that are being merged, locked."""
+
+    def __init__(self, db: Db, actor: Member, ids: Sequence[int]) -> None:
         self._db, self._change = db, Change("rules", actor, _("Two places of this student were merged."))
-        ids = [place.id for pair in pairs for place in pair]
-        self._papers: dict[int, dict[Assignment, Sitting]] = defaultdict(dict)
+        self._of: dict[int, dict[Assignment, Sitting]] = defaultdict(dict)
         for sitting in lock_sittings(db, Sitting.member_id.in_(ids)):
-            if sitting.started_at and not sitting.finished_at:
-                raise ConflictError(_("%(name)s is sitting an exam. Wait until it ends.", name=sitting.member.name))
-            self._papers[sitting.member_id][sitting.assignment] = sitting
+            self._of[sitting.member_id][sitting.assignment] = sitting
         self._worked_on = set(db.scalars(select(Sitting.id).where(Sitting.member_id.in_(ids), HAS_WORK)))
-        self._extensions: dict[int, dict[int, Extension]] = defaultdict(dict)
-        for extension in db.scalars(select(Extension).where(Extension.member_id.in_(ids))):
-            self._extensions[extension.member_id][extension.assignment_id] = extension
 
     def _merit(self, sitting: Sitting) -> tuple[float, bool]:
         """The better score, and failing that the paper that has been worked on."""
@@ -52,20 +68,21 @@ class Merger:
         self._db.flush()
 
     def _set_aside(self, pair: Pair, sittings: Sequence[Sitting]) -> None:
-        """In a dropped place, unless there is nothing in them. An unpublished set's paper may have been printed."""
+        """In a dropped place, unless there is nothing in them. One that was never on show was issued to be printed."""
+        db = self._db
         keeper = Member(course=pair.other.course, name=pair.other.name, section=pair.other.section, dropped=True)
         for sitting in sittings:
-            if sitting.id in self._worked_on or not sitting.assignment.published:
-                self._db.add(keeper)
-                self._db.flush()
+            if sitting.id in self._worked_on or not paper_of(db, sitting.member, sitting.assignment).on_show(db.now):
+                db.add(keeper)
+                db.flush()
                 self._hand_over(sitting, keeper)
             else:
-                self._db.execute(delete(Sitting).filter_by(id=sitting.id))
+                db.execute(delete(Sitting).filter_by(id=sitting.id))
 
-    def _move_papers(self, pair: Pair) -> list[Sitting]:
+    def keep_the_better(self, pair: Pair) -> list[Sitting]:
         """Returns those that the other place gains."""
-        ours, gained, losers = self._papers[pair.other.id], [], []
-        for assignment, sitting in self._papers[pair.from_lms.id].items():
+        ours, gained, losers = self._of[pair.other.id], [], []
+        for assignment, sitting in self._of[pair.from_lms.id].items():
             rival = ours.get(assignment)
             if rival and self._merit(rival) >= self._merit(sitting):
                 losers.append(sitting)
@@ -82,40 +99,50 @@ class Merger:
             self._hand_over(sitting, pair.other)
         return gained
 
-    def _move_extensions(self, pair: Pair) -> None:
-        """Of two for one set, the more generous terms hold."""
-        held = self._extensions[pair.other.id]
-        for set_id, theirs in self._extensions[pair.from_lms.id].items():
-            ours = held.get(set_id) or Extension(assignment_id=set_id, member_id=pair.other.id)
-            for name in ("due_at", "closes_at", "extra_attempts", "extra_minutes"):
-                terms = (getattr(each, name) for each in (ours, theirs))
-                setattr(ours, name, max((term for term in terms if term is not None), default=None))
-            self._db.add(ours)
-
-    def move(self, pair: Pair) -> None:
-        db, (heir, leaving) = self._db, pair
-        gained = self._move_papers(pair)
-        self._move_extensions(pair)
-        db.execute(update(Variant).filter_by(member_id=leaving.id, sitting_id=None).values(member_id=heir.id))
-        terms_differ = self._extensions[leaving.id] or leaving.extra_time_percent > heir.extra_time_percent
-        _take_over(db, pair)
-        for sitting in gained:
-            sitting.score_version += sitting.score is not None
-        sets = {*(self._papers[heir.id] if terms_differ else ()), *(sitting.assignment for sitting in gained)}
-        for assignment in sets:
-            apply_terms(db, assignment, self._change, heir)
-        for sitting in gained:
-            if sitting.score is not None:
-                signals.scores_changed.send(db, assignment=sitting.assignment, sittings=[sitting], change=self._change)
+    def announce(self, sitting: Sitting) -> None:
+        if sitting.score is not None:
+            sitting.score_version += 1
+            signals.scores_changed.send(
+                self._db, assignment=sitting.assignment, sittings=[sitting], change=self._change
+            )
 
 
-def _take_over(db: Db, pair: Pair) -> None:
-    heir, leaving = pair
-    db.execute(delete(Enrolment).filter_by(member_id=heir.id))
-    db.execute(update(Enrolment).filter_by(member_id=leaving.id).values(member_id=heir.id))
-    db.delete(leaving)
-    db.flush()
-    former_holder, heir.user_id = heir.user_id, leaving.user_id
-    heir.student_id, heir.section = heir.student_id or leaving.student_id, heir.section or leaving.section
-    heir.extra_time_percent = max(heir.extra_time_percent, leaving.extra_time_percent)
-    remove_idle_account(db, former_holder)
+def _take_over(db: Db, pairs: Sequence[Pair]) -> None:
+    heirs = {leaving.id: heir for heir, leaving in pairs}
+    db.execute(delete(Extension).where(Extension.member_id.in_(heirs)))
+    db.execute(delete(Enrolment).where(Enrolment.member_id.in_([heir.id for heir in heirs.values()])))
+    move_records(db, heirs)
+    for heir, leaving in pairs:
+        db.delete(leaving)
+        db.flush()
+        former_holder, heir.user_id = heir.user_id, leaving.user_id
+        heir.student_id, heir.section = heir.student_id or leaving.student_id, heir.section or leaving.section
+        remove_idle_account(db, former_holder)
+
+
+def _require_no_exam_running(db: Db, ids: Sequence[int]) -> None:
+    running = (Sitting.member_id.in_(ids), Sitting.started_at.is_not(None), Sitting.finished_at.is_(None))
+    if name := db.scalar(select(Member.name).join(Sitting).where(*running).limit(1)):
+        raise ConflictError(_("%(name)s is sitting an exam. Wait until it ends.", name=name))
+
+
+def merge_places(db: Db, actor: Member, pairs: Sequence[Pair]) -> None:
+    """The places must be locked."""
+    ids = [place.id for pair in pairs for place in pair]
+    _require_no_exam_running(db, ids)
+    extensions = db.scalars(select(Extension).where(Extension.member_id.in_(ids))).all()
+    for pair in pairs:
+        try:
+            _share_terms(db, actor, pair, [each for each in extensions if each.member_id in (pair[0].id, pair[1].id)])
+        except SolutionsShownError:
+            message = _(
+                "Merged, %(name)s could answer again after being shown the solutions. "
+                "First give both places the same extensions and extra time.",
+                name=pair.other.name,
+            )
+            raise ConflictError(message) from None
+    papers = _Papers(db, actor, ids)
+    gained = [sitting for pair in pairs for sitting in papers.keep_the_better(pair)]
+    _take_over(db, pairs)
+    for sitting in gained:
+        papers.announce(sitting)

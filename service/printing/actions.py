@@ -127,7 +127,7 @@ def withdraw(db: Db, actor: Member, assignment: Assignment) -> int:
     unseen = [
         paper.sitting.id
         for paper in class_papers(db, assignment, in_care_of(actor), ~HAS_WORK)
-        if paper.sitting and paper.member.id in locked and not (assignment.published and paper.readable(db.now))
+        if paper.sitting and paper.member.id in locked and not paper.on_show(db.now)
     ]
     db.execute(delete(Sitting).where(Sitting.id.in_(unseen)))
     spares = db.scalars(delete(Spare).filter_by(assignment_id=assignment.id).returning(Spare.id)).all()

@@ -78,7 +78,7 @@ def _references_to_places() -> Iterator[Column[int]]:
             yield from (column for column in table.columns if column.references(places.c.id))
 
 
-def _move_records(db: Db, heirs: dict[int, Member]) -> set[Member]:
+def move_records(db: Db, heirs: dict[int, Member]) -> set[Member]:
     """Seldom any: printed papers, extensions, submissions by webhook. Returns the heirs that received some."""
     received = set()
     for column in _references_to_places():
@@ -103,7 +103,7 @@ def merge(db: Db, pairs: Sequence[tuple[Member, Member]], author: Member | None)
     heirs = {listed.id: joined for joined, listed in pairs}
     everyone = {place.id for pair in pairs for place in pair}
     db.execute(select(Member.id).where(Member.id.in_(everyone)).order_by(Member.id).with_for_update())
-    received = _move_records(db, heirs)
+    received = move_records(db, heirs)
     for _joined, listed in pairs:
         db.delete(listed)
     db.flush()

@@ -129,3 +129,35 @@ def test_what_cannot_be_merged(campus, school, clock, ada):
     ada.merge(409)
     campus.settle(minutes=11)
     ada.merge()
+
+
+def test_papers_are_compared_under_the_merged_terms(campus, school, clock, ada):
+    link = campus.link(due_at=clock.after(hours=1), late_penalty_percent=100)
+    ada.answer_here(link, WRONG)
+    school.instructor.api("PUT", f"/sets/{link.set_id}/extensions/{ada.pair['other']}", {"due_at": clock.after(days=3)})
+    clock.advance(hours=2)
+    campus.launch("ada", link).submit(RIGHT)
+    ada.merge()
+    assert (link.column.grades, ada.dropped_scores(link)) == ({"ada": 10}, [0])
+
+
+def test_both_printed_sheets_of_an_exam_can_still_be_marked(campus, school, ada):
+    exam = school.problem_set(time_limit_minutes=30)
+    school.instructor.api("POST", f"/sets/{exam}/print", {})
+    ada.merge()
+    with campus.site.transaction() as db:
+        assert db.query(Sitting).filter_by(assignment_id=exam).count() == 2
+
+
+@pytest.mark.parametrize("extended", ["other", "from_lms"])
+def test_a_merge_gives_no_attempt_to_someone_who_has_seen_the_solution(campus, school, ada, extended):
+    link = campus.link(attempts=1, show_solutions="finished")
+    extension = f"/sets/{link.set_id}/extensions/{ada.pair[extended]}"
+    school.instructor.api("PUT", extension, {"extra_attempts": 1})
+    if extended == "other":
+        campus.launch("ada", link).submit(WRONG)
+    else:
+        ada.answer_here(link, WRONG)
+    ada.merge(409)
+    school.instructor.api("DELETE", extension)
+    ada.merge()
