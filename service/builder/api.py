@@ -60,10 +60,7 @@ def delete_set(set_id: int) -> None:
 @blueprint.post("/sets/<id:set_id>/publish")
 @blueprint.output(SetOut)
 def publish(set_id: int) -> Assignment:
-    """Show a set to students
-
-    If its marks wait for the close, it needs a closing time.
-    """
+    """Show a set to students"""
     actor, assignment = find_set(db(), user(), set_id)
     sets.publish(db(), actor, assignment)
     return assignment

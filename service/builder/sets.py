@@ -23,7 +23,8 @@ def _is_begun(db: Db, assignment: Assignment) -> bool:
     return bool(db.scalar(select(exists().where(Sitting.assignment_id == assignment.id, BY_STUDENTS))))
 
 
-def _require_a_close(assignment: Assignment) -> None:
+def require_a_close(assignment: Assignment) -> None:
+    """For the form that publishes, where an empty box is more likely an oversight than a wish to release by hand."""
     if assignment.marks_wait_for_ever:
         raise InvalidError(
             _("Students get their marks once the set has closed. Give it a closing time, or another rule for marks."),
@@ -50,10 +51,7 @@ def replace_rules(db: Db, assignment: Assignment, rules: Rules) -> None:
                 name for name in _RELEASE_RULES if getattr(rules, name) == getattr(assignment, name) != "never"
             ]
             rules = rules.model_copy(update=dict.fromkeys(inherited, "closed"))
-    waited_before = assignment.marks_wait_for_ever
     apply_rules(assignment, rules)
-    if assignment.published and not waited_before:
-        _require_a_close(assignment)
 
 
 def change_rules(db: Db, actor: Member, assignment: Assignment, change: RulesChange) -> None:
@@ -73,7 +71,6 @@ def release_now(db: Db, actor: Member, assignment: Assignment, wish: ReleaseIn) 
 def publish(db: Db, actor: Member, assignment: Assignment) -> None:
     hold(db, actor, assignment)
     require_problems(assignment.questions)
-    _require_a_close(assignment)
     assignment.published = True
 
 

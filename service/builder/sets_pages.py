@@ -133,6 +133,7 @@ def publish(set_id: int) -> ResponseReturnValue:
     form = rules_form(assignment)
     with form.catching():
         sets.change_rules(db(), actor, assignment, _typed_times(form))
+        sets.require_a_close(assignment)
         sets.publish(db(), actor, assignment)
         flash(_("Published. Students now find it among the course's problem sets."))
         return to_overview(assignment)

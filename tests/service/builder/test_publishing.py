@@ -1,4 +1,4 @@
-"""No set goes out with marks that wait for a close which never comes."""
+"""No set goes out by oversight with marks that wait for a close which never comes."""
 
 import pytest
 
@@ -31,22 +31,14 @@ def test_the_ready_made_exam_is_given_its_close_as_it_is_published(school, clock
 
 @pytest.mark.parametrize("rule", ["at-once", "never"])
 def test_another_rule_for_the_marks_needs_no_close(school, exam, rule):
-    api = school.instructor.api
-    assert api("POST", f"/sets/{exam}/publish", status=422)["field"] == "closes_at"
-    api("PATCH", f"/sets/{exam}", {"show_marks": rule})
-    assert api("POST", f"/sets/{exam}/publish")["published"]
+    school.instructor.api("PATCH", f"/sets/{exam}", {"show_marks": rule})
+    school.instructor.pages.post(f"/sets/{exam}/publish", {"closes_at": ""}, 302)
+    assert school.instructor.api("GET", f"/sets/{exam}")["published"]
 
 
-def test_a_published_set_is_not_changed_into_one(school, clock):
-    api, homework = school.instructor.api, school.problem_set()
-    exam = school.problem_set(time_limit_minutes=30, closes_at=clock.after(days=1))
-    for set_id, change in (
-        (exam, {"closes_at": None}),
-        (homework, {"time_limit_minutes": 30}),
-        (homework, {"show_marks": "closed"}),
-    ):
-        assert api("PATCH", f"/sets/{set_id}", change, 422)["field"] == "closes_at"
-    api("PUT", f"/sets/{exam}/file", data=b"title: a\ntime_limit_minutes: 30\nquestions: [kind: choice]", status=422)
+def test_a_script_is_taken_at_its_word_and_the_sets_page_says_what_follows(school, exam):
+    assert school.instructor.api("POST", f"/sets/{exam}/publish")["published"]
+    assert "has no closing time" in school.instructor.pages.get(f"/sets/{exam}").text
 
 
 def test_publishing_keeps_the_times_that_are_left_alone(school):
