@@ -5,6 +5,7 @@ from sqlalchemy import ColumnElement, Select, and_, delete, func, select
 from service.accounts.models import Link, User
 from service.accounts.search import search_page
 from service.attempts.models import Sitting
+from service.attempts.papers import HAS_WORK
 from service.courses.access import in_care_of, not_found, or_not_found, require, require_unlocked
 from service.courses.actions import lock_people
 from service.courses.models import Member
@@ -113,7 +114,7 @@ def _withdraw_standing(db: Db, person: Member) -> None:
 
 def _require_no_work(db: Db, person: Member) -> None:
     """Staff's work is a trial: it counts for nothing, is done with the keys at hand, and goes when a set is edited."""
-    if not db.scalar(select(Sitting.id).where(Sitting.member_id == person.id, Sitting.score.is_not(None)).limit(1)):
+    if not db.scalar(select(Sitting.id).where(Sitting.member_id == person.id, HAS_WORK).limit(1)):
         return
     if person.is_staff:
         raise ConflictError(

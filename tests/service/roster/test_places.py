@@ -77,3 +77,10 @@ def test_work_does_not_become_a_trial_or_a_trial_work_unasked(office, school, ro
     assert 'name="despite_work"' in school.instructor.pages.post(page, change, 409).text
     school.instructor.pages.post(page, change | {"despite_work": "true"}, 302)
     assert office.api("GET", f"/people/{worked.member_id}")["role"] == new_role
+
+
+def test_an_exam_in_progress_is_work_too(office, school):
+    student = school.student()
+    student.api("POST", f"/sets/{school.problem_set(time_limit_minutes=30)}/start")
+    refusal = office.api("PUT", f"/people/{student.member_id}", {"name": "Ann", "role": "assistant"}, 409)
+    assert refusal["field"] == "despite_work"
