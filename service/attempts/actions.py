@@ -63,7 +63,8 @@ def _require_current(variant: Variant, answers: Mapping[str, str], version: int 
 
 
 def keep_draft(db: Db, variant: Variant, answers: Mapping[str, str]) -> None:
-    if variant.draft != filled(answers):
+    # Even an empty first draft is kept: until there is one, the last submission stands in for it.
+    if variant.draft != filled(answers) or not variant.draft_version:
         update_now(db, {variant: {"draft": filled(answers), "draft_version": variant.draft_version + 1}})
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 
 from sqlalchemy import bindparam, select
 
@@ -10,13 +11,16 @@ from service.assignments.models import Assignment
 from service.attempts.actions import Marked, StaleDraftError, UnreadableAnswersError, store
 from service.attempts.grading import with_rulings
 from service.attempts.models import Sitting, Source, Variant
-from service.attempts.papers import GRACE, Paper, issue, paper_of, variants_of
+from service.attempts.papers import Paper, issue, paper_of, variants_of
 from service.courses.models import Member
 from service.errors import ConflictError
 from service.i18n import _
 from service.site import Db
 
 log = logging.getLogger(__name__)
+
+PATIENCE = timedelta(seconds=30)
+"""Before the clock hands in for a student. At a common deadline, saves that arrived in time may still be queued."""
 
 _UNFINISHED = (
     select(Variant)
@@ -40,7 +44,9 @@ def start(db: Db, member: Member, assignment: Assignment) -> Paper:
     paper = paper_of(db, member, assignment)
     if paper.phase(db.now) == "ready":
         sitting = issue(db, paper)
-        sitting.started_at, sitting.deadline = db.now, paper.terms.deadline(db.now)
+        # Not `db.now`: time spent in the server's queue is not the student's.
+        sitting.started_at = db.site.clock()
+        sitting.deadline = paper.terms.deadline(sitting.started_at)
     paper.require_open(db.now)
     return paper
 
@@ -92,7 +98,7 @@ def hand_in(
 
 def hand_in_overdue(db: Db) -> None:
     """Submit the saved work of every exam whose time has run out, however long ago."""
-    overdue = select(Sitting.id).where(Sitting.finished_at.is_(None), Sitting.deadline < db.now - GRACE)
+    overdue = select(Sitting.id).where(Sitting.finished_at.is_(None), Sitting.deadline < db.now - PATIENCE)
     for sitting_id in db.scalars(overdue).all():
         try:
             sitting = db.get_one(Sitting, sitting_id)

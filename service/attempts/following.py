@@ -19,7 +19,7 @@ def _clock_rules(assignment: Assignment) -> object:
 
 
 def _score_rules(db: Db, assignment: Assignment) -> object:
-    questions = select(Question.id, Question.kind, Question.options, Question.points, Question.void, Question.removed)
+    questions = select(Question.id, Question.points, Question.void, Question.removed)
     asked = db.execute(questions.filter_by(assignment_id=assignment.id).order_by(Question.id)).all()
     lateness = assignment.due_at, assignment.late_penalty_percent, assignment.late_penalty_per
     return assignment.is_exam, assignment.keep, lateness, asked

@@ -9,8 +9,8 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
+from service.attempts.exams import PATIENCE
 from service.attempts.models import Sitting
-from service.attempts.papers import GRACE
 from service.jobs.models import Job
 from service.site import Db
 
@@ -42,7 +42,7 @@ class _Backlogs(Collector):
             (
                 "exams_overdue",
                 "Ended and not yet handed in",
-                db.scalar(unfinished.where(Sitting.deadline < db.now - GRACE)),
+                db.scalar(unfinished.where(Sitting.deadline < db.now - PATIENCE)),
             ),
         ):
             yield GaugeMetricFamily(f"gatework_{name}", meaning, value)

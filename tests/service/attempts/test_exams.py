@@ -1,7 +1,9 @@
+import time
 from functools import partial
 
 import pytest
 
+from service.web.context import ARRIVED
 from tests.school import NUMBER, RIGHT, WRONG, at_once
 
 
@@ -104,3 +106,21 @@ def test_time_granted_as_the_class_starts_reaches_everyone(school, exam):
     grant = partial(school.instructor.api, "POST", f"/sets/{exam}/minutes", {"minutes": 15})
     at_once([*(partial(start, student, exam) for student in students), grant])
     assert [start(student, exam)[0] for student in students] == [75 * 60] * 6
+
+
+def queued_for(seconds):
+    return {"environ_overrides": {ARRIVED: time.monotonic() - seconds}}
+
+
+def test_waiting_in_the_servers_queue_costs_neither_time_nor_answers(school, exam, clock):
+    student = school.student()
+    paper = student.api("POST", f"/sets/{exam}/start", **queued_for(20))
+    assert paper["seconds_left"] == 3600
+    clock.advance(minutes=60, seconds=25)
+    school.run_worker()
+    first, second = (f"/problems/{problem['id']}/draft" for problem in paper["problems"])
+    student.api("PUT", first, {"answers": RIGHT, "version": 0}, **queued_for(26))
+    student.api("PUT", second, {"answers": RIGHT, "version": 0}, 409, **queued_for(1))
+    clock.advance(seconds=6)
+    school.run_worker()
+    assert school.score(exam, student) == 0.5

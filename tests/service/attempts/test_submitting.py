@@ -147,3 +147,10 @@ def test_work_on_a_removed_question_keeps_its_set_from_being_deleted(school, stu
     school.instructor.api("DELETE", f"/questions/{school.questions(homework)[0]}")
     assert school.score(homework, student) is None
     school.instructor.api("DELETE", f"/sets/{homework}", status=409)
+
+
+def test_boxes_that_were_cleared_stay_clear(school, student):
+    [problem] = student.problems(school.problem_set())
+    student.submit(problem, WRONG)
+    student.save(problem, {})
+    assert student.api("GET", f"/problems/{problem}")["draft"] == {}
