@@ -1,11 +1,12 @@
 """An instructor's own question, marked in sentences against the instructor's rubric."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from markupsafe import Markup
 from numpy.random import Generator
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from problems.convention import Convention
 from problems.errors import BadProblemError
@@ -77,6 +78,11 @@ _EXAMPLE = Point(
     accepted=["between 0 and 1", "from 0 to 1", "在0和1之间", "0到1之间"],
     rejected=["between -1 and 1", "-1到1之间"],
 )
+_ON_THE_EXAMPLE = re.compile(r"sigmoid|σ|(?<![\d.])0\D{1,6}1(?![\d])")
+_LEFT_OVER = Text(
+    "These phrasings are the example's, and would earn this point. Replace or delete them.",
+    "这些说法来自示例，留着会被判为答到本要点。请替换或删除。",
+)
 _CHINESE_EXAMPLE = {
     "prompt": "门为什么要用 sigmoid 函数？",
     "model_answer": "它的值在0和1之间，所以可以表示信号通过的比例。",
@@ -132,6 +138,15 @@ class Options(Given, Authored):
     prompt: Prompt = "Why does a gate use the sigmoid function?"
     model_answer: ModelAnswer = "Its value lies between 0 and 1, so it can act as the share of a signal that passes."
     points: Points = Field(default=[_EXAMPLE])
+
+    @model_validator(mode="after")
+    def _nothing_left_of_the_example(self) -> Self:
+        """Its phrasings, forgotten in the form, would earn the points of another question."""
+        for index, point in enumerate(self.points):
+            wording = f"{self.prompt} {self.model_answer} {point.label}".casefold()
+            if set(_EXAMPLE.accepted) <= set(point.accepted) and not _ON_THE_EXAMPLE.search(wording):
+                raise BadProblemError(f"points.{index}.accepted", _LEFT_OVER)
+        return self
 
 
 class OwnConcept(ProseProblem[Given, Options]):
