@@ -29,7 +29,7 @@ def _move_deadlines(db: Db, assignment: Assignment, sittings: Sequence[Sitting])
     """An exam that the clock ended reopens if its new deadline is still to come."""
     extensions = {each.member_id: each for each in db.scalars(select(Extension).filter_by(assignment_id=assignment.id))}
     for sitting in sittings:
-        if sitting.started_at and sitting.finished_at in (None, sitting.deadline):
+        if sitting.started_at and not sitting.handed_in_by_student:
             terms = terms_from(assignment, sitting.member, extensions.get(sitting.member_id))
             deadline = terms.deadline(sitting.started_at)
             if sitting.finished_at is None or (deadline and deadline > db.now):

@@ -41,6 +41,14 @@ class Sitting(Base):
     assignment: Mapped[Assignment] = relationship()
     member: Mapped[Member] = relationship()
 
+    @property
+    def timed_out(self) -> bool:
+        return self.finished_at is not None and self.finished_at == self.deadline
+
+    @property
+    def handed_in_by_student(self) -> bool:
+        return self.finished_at is not None and not self.timed_out
+
 
 class Variant(Base):
     """A problem as one student was asked it, stored whole. With no sitting it is practice."""

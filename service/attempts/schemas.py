@@ -121,6 +121,7 @@ class SubmissionOut(Output):
     source: str
     answers: dict[str, str]
     score: float | None = Field(description="From 0 to 1, before any late penalty. Null until marks are released.")
+    score_kept: bool = Field(description="A regrade lowered the marks, and left the score as it was.")
     provisional: bool | None
     parts: dict[str, MarkOut] | None
 
@@ -154,6 +155,7 @@ class StandingOut(Output):
     attempts: int | None
     seconds_left: float | None
     finished_at: datetime | None
+    timed_out: bool = Field(description="The clock handed it in, so more time would reopen it.")
     begun: bool
     score: float | None
     provisional: bool

@@ -97,6 +97,7 @@ def submission_view(submission: Submission, shown: Shown, reader: Language) -> S
         source=submission.source,
         answers=submission.answers,
         score=submission.worth if marks else None,
+        score_kept=bool(marks) and submission.floor > submission.score,
         provisional=submission.provisional if marks else None,
         parts={name: mark_view(parts[name], mark, shown, reader) for name, mark in marks.items()} if marks else None,
     )
@@ -160,6 +161,7 @@ def standing_view(db: Db, paper: Paper, *, shows_score: bool | None = None) -> S
         attempts=terms.attempts,
         seconds_left=seconds_left(db, paper),
         finished_at=sitting.finished_at if sitting else None,
+        timed_out=bool(sitting and sitting.timed_out),
         begun=bool(sitting and sitting.score is not None),
         score=scored.score if scored else None,
         provisional=scored.provisional if scored else False,

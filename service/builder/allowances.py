@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from datetime import timedelta
+from typing import Literal
 
 from sqlalchemy import ColumnElement, delete, select
 
@@ -113,10 +114,10 @@ def add_minutes(db: Db, actor: Member, assignment: Assignment, details: MinutesI
 def _seat(db: Db, paper: Paper) -> Seat:
     sitting = paper.sitting or Sitting()
     left = seconds_left(db, paper)
-    by_hand = sitting.finished_at not in (None, sitting.deadline)
+    ended: Literal["handed-in", "timed-out"] = "handed-in" if sitting.handed_in_by_student else "timed-out"
     return Seat(
         student=StudentRef.model_validate(paper.member),
-        state="not-started" if left is None else "working" if left else "handed-in" if by_hand else "timed-out",
+        state="not-started" if left is None else "working" if left else ended,
         started_at=sitting.started_at,
         finished_at=None if left else sitting.finished_at or sitting.deadline,
         minutes=(paper.terms.time_limit or timedelta()) / timedelta(minutes=1),

@@ -4,6 +4,7 @@ from flask import flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.assignments.actions import find_set
+from service.attempts.papers import Paper, paper_of
 from service.builder import allowances
 from service.builder.schemas import ChosenStudent, ExtensionIn, ExtraTimeIn, MinutesIn
 from service.courses.access import find_place, find_student
@@ -13,6 +14,7 @@ from service.web.blueprints import page_blueprint
 from service.web.context import db, user
 from service.web.forms import Form
 from service.web.navigation import STAFF, add_entry
+from service.web.templating import when
 
 blueprint = page_blueprint("allowances")
 add_entry("set", 25, "allowances.extensions", N_("Extensions"), STAFF)
@@ -20,6 +22,17 @@ add_entry("set", 25, "allowances.extensions", N_("Extensions"), STAFF)
 
 def _chosen(form: Form, actor: Member) -> Member:
     return find_student(db(), actor, form.read(ChosenStudent).member_id)
+
+
+def _what_follows(paper: Paper) -> str:
+    sitting = paper.sitting
+    if not (sitting and sitting.deadline):
+        return _("Saved.")
+    if sitting.handed_in_by_student:
+        return _("Saved, but the exam stays closed: the student handed it in.")
+    if sitting.deadline <= db().now:
+        return _("Saved, but the exam stays closed: even with this extension, its time has run out.")
+    return _("Saved. This student's exam now ends %(time)s.", time=when(sitting.deadline, paper.member.course))
 
 
 @blueprint.route("/sets/<id:set_id>/extensions", methods=["GET", "POST"])
@@ -31,8 +44,9 @@ def extensions(set_id: int) -> ResponseReturnValue:
     form = Form(present | {"member_id": member_id}, actor.course.zone)
     if form.posted:
         with form.catching():
-            allowances.extend(db(), actor, assignment, _chosen(form, actor), form.read(ExtensionIn))
-            flash(_("Saved."))
+            student = _chosen(form, actor)
+            allowances.extend(db(), actor, assignment, student, form.read(ExtensionIn))
+            flash(_what_follows(paper_of(db(), student, assignment)))
             return redirect(url_for(".extensions", set_id=set_id))
     return form.page(
         "builder/extensions.html",

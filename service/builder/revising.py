@@ -57,8 +57,8 @@ def running(db: Db, assignment: Assignment, *which: ColumnElement[bool]) -> set[
 
 
 def _solutions_are_out(db: Db, assignment: Assignment) -> bool:
-    """To the students who can answer no more."""
-    rules = (assignment.show_marks, assignment.show_solutions)
+    """To the students who can answer no more. An exam has one attempt, so there even a bare mark tells too much."""
+    rules = (assignment.show_marks,) if assignment.is_exam else (assignment.show_marks, assignment.show_solutions)
     return "never" not in rules and ("closed" not in rules or closed_for_everyone(db, assignment))
 
 
@@ -99,7 +99,7 @@ def _require_none_reopened(db: Db, papers: list[Paper], attempts_used: dict[int,
     if reopened := [paper for paper in shown if not _is_finished(db, paper, attempts_used[paper.member.id])]:
         raise SolutionsShownError(
             _(
-                "Students who could answer again have already been shown the solutions (%(count)s). "
+                "Students who could answer again have already been shown their marks or the solutions (%(count)s). "
                 "Confirm to go ahead all the same.",
                 count=len(reopened),
             ),

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select
 from sqlalchemy.orm import contains_eager
 
 from problems import AnyProblem, Mark
@@ -20,7 +20,7 @@ from service.courses.access import in_care_of, or_not_found, require_unlocked
 from service.courses.models import Member
 from service.errors import ConflictError
 from service.i18n import N_, _, language
-from service.site import Db
+from service.site import Db, once_per_session
 
 DISPUTES = Limit("disputes", 60, timedelta(days=1))
 
@@ -74,6 +74,21 @@ def _view(dispute: Dispute) -> DisputeOut:
     )
 
 
+_ANSWERED = (
+    select(Variant.id, Question.assignment_id)
+    .join(Variant.question)
+    .join(Variant.submissions)
+    .join(Dispute)
+    .where(Variant.member_id == bindparam("member"), Dispute.reply.is_not(None))
+)
+
+
+@once_per_session
+def answered(db: Db, member_id: int) -> dict[int, int]:
+    """The student's problems whose dispute has a reply, each with its set."""
+    return dict(db.connection().execute(_ANSWERED, {"member": member_id}).all())
+
+
 def notes_for_student(db: Db, work: Work) -> NotesOut:
     if not release.shown(db, work).marks:
         return NotesOut(override=None, disputes=[])
@@ -111,6 +126,7 @@ def open_disputes(db: Db, actor: Member) -> list[OpenDispute]:
     rows = db.execute(
         select(Dispute.id, Dispute.message, Dispute.created_at, Variant.id.label("problem"), Variant.member_id)
         .add_columns(Member.name, Assignment.id.label("set_id"), Assignment.title.label("set_title"))
+        .add_columns(Question.position.label("number"))
         .join(Dispute.submission)
         .join(Submission.variant)
         .join(Variant.member)

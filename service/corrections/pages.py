@@ -7,6 +7,7 @@ from service.corrections import disputes, overrides, records
 from service.corrections.overrides import find_students_problem
 from service.corrections.schemas import AuditQuery, DisputeIn, OverrideIn, ReplyIn
 from service.courses.access import find_place, find_student, not_found
+from service.courses.models import Member
 from service.i18n import N_, _
 from service.schemas import validate
 from service.web.blueprints import page_blueprint
@@ -17,6 +18,11 @@ from service.web.navigation import STAFF, add_entry
 blueprint = page_blueprint("corrections")
 add_entry("course", 55, "corrections.open_disputes", N_("Disputes"), STAFF)
 add_entry("course", 60, "corrections.audit", N_("Audit log"), STAFF)
+
+
+@blueprint.app_template_global()
+def answered_disputes(student: Member) -> dict[int, int]:
+    return disputes.answered(db(), student.id)
 
 
 @blueprint.route("/sets/<id:set_id>/students/<id:member_id>", methods=["GET", "POST"])

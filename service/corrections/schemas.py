@@ -105,6 +105,7 @@ class OpenDispute(Output):
     member_id: int
     name: str
     problem: int
+    number: int
     message: str
     created_at: datetime
 

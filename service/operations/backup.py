@@ -133,5 +133,8 @@ def restore(settings: Settings, file: Path, progress: Progress) -> None:
                     if name in _MADE_AT_START:
                         target.execute(table.delete())
                     elif target.execute(select(table).limit(1)).first():
-                        raise ConflictError(f"The database already holds {name}. Restore into a new one.")
+                        raise ConflictError(
+                            "The database is in use, and a restore replaces nothing. Move gatework.sqlite3* out of "
+                            "the data folder, or point GATEWORK_DATABASE_URL at a new database."
+                        )
                 _copy(source, target, progress)

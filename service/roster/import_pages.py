@@ -4,6 +4,7 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.courses.access import find_place
+from service.errors import InvalidError
 from service.i18n import _
 from service.roster import importing, merging
 from service.roster.schemas import ImportIn, MatchesIn, SheetChoice
@@ -46,6 +47,8 @@ def matches(course_id: int) -> ResponseReturnValue:
             pairs = [
                 dict(zip(("joined", "listed"), pair.split(), strict=False)) for pair in request.form.getlist("pairs")
             ]
+            if not pairs:
+                raise InvalidError(_("Tick at least one pair."))
             merging.confirm_matches(db(), actor, form.read(MatchesIn, pairs=pairs).pairs)
             flash(_("Matched: %(count)s", count=len(pairs)))
             return redirect(url_for("people.everyone", course_id=course_id))

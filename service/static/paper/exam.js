@@ -28,6 +28,8 @@ export class Exam {
     setInterval(() => this.tick(), 250);
     setInterval(() => this.sync(), SYNC_MS);
     document.addEventListener("visibilitychange", () => document.hidden || this.sync());
+    // It may have been handed in from a window beside this one.
+    addEventListener("focus", () => this.sync());
     document.getElementById("hand-in").addEventListener("click", () => this.confirmAndHandIn());
     this.tick();
   }

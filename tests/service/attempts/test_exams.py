@@ -124,3 +124,32 @@ def test_waiting_in_the_servers_queue_costs_neither_time_nor_answers(school, exa
     clock.advance(seconds=6)
     school.run_worker()
     assert school.score(exam, student) == 0.5
+
+
+def test_an_exam_that_ran_out_says_how_it_stands_as_minutes_are_given(school, exam, clock):
+    student, pages = school.student(), school.instructor.pages
+    start(student, exam)
+    clock.advance(minutes=62)
+    school.run_worker()
+    assert "If you are given more time" in student.pages.get(f"/sets/{exam}/receipt").text
+
+    def give(minutes):
+        form = {"member_id": student.member_id, "extra_minutes": minutes}
+        return pages.post(f"/sets/{exam}/extensions", form, follow_redirects=True).text
+
+    assert "its time has run out" in give(1)
+    assert "exam now ends" in give(10)
+    assert "Running: 8 min left" in student.pages.get(f"/courses/{school.course_id}").text
+    student.api("POST", f"/sets/{exam}/hand-in")
+    assert "If you are given more time" not in student.pages.get(f"/sets/{exam}/receipt").text
+    assert "the student handed it in" in give(20)
+
+
+def test_an_exam_whose_marks_were_shown_reopens_only_when_confirmed(school, clock):
+    exam, student = school.problem_set(time_limit_minutes=10, show_marks="at-once"), school.student()
+    start(student, exam)
+    clock.advance(minutes=11)
+    school.run_worker()
+    more = partial(school.instructor.api, "POST", f"/sets/{exam}/minutes")
+    assert more({"minutes": 5}, 409)["field"] == "despite_solutions"
+    more({"minutes": 5, "despite_solutions": True})

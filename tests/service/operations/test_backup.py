@@ -44,7 +44,7 @@ def test_every_record_comes_back_in_either_database_and_the_site_goes_on(school,
         assert student.submit(student.problems(set_id)[0], {"answer": "0.25"})["score"] == 1
         assert School(student.app).problem_set() > deleted_id
         restored.engine.dispose()
-        assert "already holds" in gatework(settings, "restore", tmp_path / "site.backup").output
+        assert "a restore replaces nothing" in gatework(settings, "restore", tmp_path / "site.backup").output
 
 
 def test_a_backup_taken_during_submissions_is_of_one_moment(school, site, tmp_path):
