@@ -54,7 +54,6 @@ def _by_the_table(callers):
 
 def _from_an_lms(callers):
     course, campus = callers.course, callers.course.campus
-
     callers.prepare(None)
     new = campus.new_course()
     new.title = planted("lms_course")
