@@ -53,14 +53,14 @@ def page_of(visit, app):
     return None
 
 
-def distinct_pages(callers, reader):
-    """A page is checked again for a sort of element that is new to it; on the desk, only for one that is new to all."""
+def distinct_pages(callers, language, states):
+    """With every state, a page is checked again whenever it holds a sort of element that is new to it."""
     seen = set()
-    for visit in visits(callers, READERS[reader]["locale"]):
+    for visit in visits(callers, language):
         if reply := page_of(visit, callers.app):
-            templates, shapes = frozenset(visit.templates), Html(reply.get_data(as_text=True)).shapes - {FLASH}
-            found = {templates, *(product([templates], shapes) if reader == "chinese" else shapes)}
-            if not found <= seen:
+            templates = frozenset(visit.templates)
+            shapes = Html(reply.get_data(as_text=True)).shapes - {FLASH} if states == "every state" else ()
+            if not (found := {templates, *product([templates], shapes)}) <= seen:
                 seen |= found
                 yield visit, reply
 
@@ -86,8 +86,15 @@ def test_the_check_notices_a_fault(chromium, html, fault):
         assert [each.partition(":")[0] for each in faults_in(page)] == [fault]
 
 
-@pytest.mark.parametrize("reader", READERS)
-def test_every_page_is_usable(callers, chromium, reader):
+@pytest.mark.parametrize(
+    ("reader", "states"),
+    [
+        ("chinese", "every state"),
+        ("english", "one state"),
+        pytest.param("english", "every state", marks=pytest.mark.full),
+    ],
+)
+def test_every_page_is_usable(callers, chromium, reader, states):
     faults, checked, stage = [], set(), Stage(callers.app)
     with served(stage) as origin, chromium.new_context(base_url=origin, **READERS[reader]) as context:
         context.add_init_script(STAY + axe_script())
@@ -95,7 +102,7 @@ def test_every_page_is_usable(callers, chromium, reader):
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
         page.on("console", lambda line: is_fault(line) and faults.append(f"{page.url}: {line.text}"))
         page.on("request", lambda call: call.url.startswith((origin, "data:")) or faults.append(call.url))
-        for visit, reply in distinct_pages(callers, reader):
+        for visit, reply in distinct_pages(callers, READERS[reader]["locale"], states):
             cookie = callers.sessions[visit.who or "anonymous"]["Cookie"].removeprefix("gatework=")
             context.add_cookies([{"name": "gatework", "value": cookie, "url": origin}])
             stage.waiting.append(reply)
