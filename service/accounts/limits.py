@@ -37,6 +37,8 @@ class Limit:
         db.commit()
         if used > self.most:
             minutes = math.ceil((resets_at - db.now) / timedelta(minutes=1))
+            if minutes > 120:
+                raise TooManyError(_("Too many tries. Wait %(hours)s h and try again.", hours=math.ceil(minutes / 60)))
             raise TooManyError(_("Too many tries. Wait %(minutes)s min and try again.", minutes=minutes))
 
     def forgive(self, db: Db, who: object) -> None:

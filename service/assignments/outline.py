@@ -65,7 +65,7 @@ class _Reader:
 
     def value(self, event: events.Event, path: Path) -> Any:
         if len(path) > MAX_DEPTH:
-            raise LineError(_line(event), _("This is nested too deeply."))
+            raise LineError(_line(event), _("This is nested too deeply: the limit is %(most)s levels.", most=MAX_DEPTH))
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
                 raise LineError(_line(event), _("Text that begins with * needs single quotes around it."))
@@ -83,7 +83,13 @@ class _Reader:
         self._values += values
         self._characters += characters
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
-            raise LineError(_line(event), _("The file holds more than a problem set can."))
+            message = _(
+                "The file holds more than a problem set can: the limits are %(values)s values and %(characters)s "
+                "characters.",
+                values=MAX_VALUES,
+                characters=MAX_CHARACTERS,
+            )
+            raise LineError(_line(event), message)
 
     def _plain(self, event: events.Event, path: Path) -> Any:
         if getattr(event, "tag", None):
