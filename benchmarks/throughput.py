@@ -1,5 +1,6 @@
 """The most requests a second that the server answers, on one 12-field problem. The clients share its cores."""
 
+import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,21 +11,21 @@ from benchmarks.sites import Campus, campus, dialects
 from benchmarks.timing import report
 from tests.server import Server
 
-CLIENTS, CALLS = 16, 1600
+CLIENTS, CALLS, ROUNDS = 64, 1600, 3
 
 
 def starts(place: Campus) -> Calls:
     exam = place.school.problem_set({"kind": KIND}, time_limit_minutes=60)
-    for _ in range(CALLS):
+    for _ in range(CALLS * ROUNDS):
         yield "POST", f"/api/v1/sets/{exam}/start", b"", {"Authorization": f"Bearer {place.school.student().token}"}
 
 
-def rate(server: Server, calls: Calls) -> str:
+def rate(server: Server, calls: Calls) -> float:
     batch = list(islice(calls, CALLS))
     began = time.perf_counter()
     with ThreadPoolExecutor(CLIENTS) as clients:
         list(clients.map(partial(send, server), (batch[first::CLIENTS] for first in range(CLIENTS))))
-    return f"{CALLS / (time.perf_counter() - began):,.0f}"
+    return CALLS / (time.perf_counter() - began)
 
 
 def main() -> None:
@@ -32,7 +33,8 @@ def main() -> None:
     for dialect in dialects():
         with campus(dialect) as place, Server(place.settings) as server:
             jobs = (starts(place), student_calls(place, submit=False), student_calls(place, submit=True))
-            rows.append((dialect, *(rate(server, calls) for calls in jobs)))
+            rates = [statistics.median(rate(server, calls) for _ in range(ROUNDS)) for calls in jobs]
+            rows.append((dialect, *(f"{each:,.0f}" for each in rates)))
     report("Requests a second", ("Database", "Starts, with the paper", "Autosaves", "Graded submissions"), rows)
 
 
