@@ -12,9 +12,9 @@ from service.attempts.grading import with_rulings
 from service.attempts.locking import lock_sittings
 from service.attempts.models import Sitting, Submission, Variant
 from service.attempts.scoring import Change, remark, rescore, set_scores, tallies
+from service.builder.revising import BY_STUDENTS
 from service.corrections.corrector import Corrector
 from service.corrections.models import Move, Regrade
-from service.courses.models import Member
 from service.jobs.models import Job
 from service.site import Db
 
@@ -45,8 +45,9 @@ class _Batch:
 
     def preview(self) -> None:
         scores = {each.id: self.result(each).score for variant in self.variants for each in variant.submissions}
-        students = select(Member.id).where(Member.course_id == self.assignment.course_id, Member.role == "student")
-        now = tallies(self.db, Variant.sitting_id.in_(self.sitting_ids) & Variant.member_id.in_(students))
+        # Asked apart: as a subquery, PostgreSQL may walk the whole class for each batch.
+        students = select(Sitting.id).where(Sitting.id.in_(self.sitting_ids), BY_STUDENTS)
+        now = tallies(self.db, Variant.sitting_id.in_(self.db.scalars(students).all()))
         then = [
             row._replace(void=self.regrade.void, score=scores.get(row.submission_id or 0, row.score), floor=0)
             if row.question_id == self.regrade.question_id
