@@ -143,6 +143,10 @@ class Problem(ABC, Generic[GivenT, OptionsT]):
         return frozenset()
 
     @classmethod
+    def check_for_oversights(cls, options: OptionsT) -> None:
+        """Refuse, as a question is written, options that are valid but can hardly be meant. Drawing never asks."""
+
+    @classmethod
     def example(cls, language: Language) -> dict[str, Any]:
         """Options for a new question's form to start from, where the defaults are not in this language."""
         return {}

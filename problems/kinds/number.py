@@ -79,12 +79,6 @@ class NumberOptions(NumberGiven, Authored):
         with reading(""):
             return f"{read_number(typed).scaleb(2):f}%" if _SHARE.search(typed) else typed
 
-    @model_validator(mode="after")
-    def _tells_right_from_wrong(self) -> Self:
-        if "tolerance" not in self.model_fields_set and 0 < abs(self.exact.value) <= self.exact.tolerance:
-            raise BadProblemError("tolerance", _TOO_WIDE)
-        return self
-
 
 class Number(OwnProblem[NumberGiven, NumberOptions]):
     kind = "number"
@@ -93,6 +87,11 @@ class Number(OwnProblem[NumberGiven, NumberOptions]):
     given_model = NumberGiven
     options_model = NumberOptions
     correctable = ("key", "tolerance")
+
+    @classmethod
+    def check_for_oversights(cls, options: NumberOptions) -> None:
+        if "tolerance" not in options.model_fields_set and 0 < abs(options.exact.value) <= options.exact.tolerance:
+            raise BadProblemError("tolerance", _TOO_WIDE)
 
     def ask(self) -> Sequence[Part]:
         return [Part("answer", "number", ANSWER, ANSWER, help=_HELP)]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from markupsafe import Markup
 from numpy.random import Generator
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import Field, StringConstraints, field_validator
 
 from problems.convention import Convention
 from problems.errors import BadProblemError
@@ -139,15 +139,6 @@ class Options(Given, Authored):
     model_answer: ModelAnswer = "Its value lies between 0 and 1, so it can act as the share of a signal that passes."
     points: Points = Field(default=[_EXAMPLE])
 
-    @model_validator(mode="after")
-    def _nothing_left_of_the_example(self) -> Self:
-        """Its phrasings, forgotten in the form, would earn the points of another question."""
-        for index, point in enumerate(self.points):
-            wording = f"{self.prompt} {self.model_answer} {point.label}".casefold()
-            if set(_EXAMPLE.accepted) <= set(point.accepted) and not _ON_THE_EXAMPLE.search(wording):
-                raise BadProblemError(f"points.{index}.accepted", _LEFT_OVER)
-        return self
-
 
 class OwnConcept(ProseProblem[Given, Options]):
     kind = "own-concept"
@@ -164,6 +155,14 @@ class OwnConcept(ProseProblem[Given, Options]):
     @classmethod
     def draw(cls, rng: Generator, options: Options, convention: Convention, count: int) -> Sequence[Self]:
         return [cls(Given.model_validate(options.model_dump()))] * count
+
+    @classmethod
+    def check_for_oversights(cls, options: Options) -> None:
+        """The example's phrasings, forgotten in the form, would earn the points of another question."""
+        for index, point in enumerate(options.points):
+            wording = f"{options.prompt} {options.model_answer} {point.label}".casefold()
+            if set(_EXAMPLE.accepted) <= set(point.accepted) and not _ON_THE_EXAMPLE.search(wording):
+                raise BadProblemError(f"points.{index}.accepted", _LEFT_OVER)
 
     @classmethod
     def example(cls, language: Language) -> dict[str, Any]:

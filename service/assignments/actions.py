@@ -108,6 +108,9 @@ def require_room(options: Iterable[Json]) -> None:
 def check_question(question: QuestionIn | Question, convention: problems.Convention) -> None:
     """Drawing one variant now proves that students will get theirs."""
     problems.generate(question.kind, 0, 1, question.options, convention)
+    kind = problems.kind(question.kind)
+    with problems.located("options"):
+        kind.check_for_oversights(kind.options_model.model_validate(question.options))
 
 
 def find_question(db: Db, user: User, question_id: int, least: Role) -> tuple[Member, Question]:

@@ -76,10 +76,3 @@ def test_a_tolerance_as_instructors_write_it(tolerance):
 def test_a_fraction_is_shown_as_it_was_written():
     [problem] = problems.generate("number", 0, 1, {"key": "1/3", "tolerance": "1%"})
     assert "is 1/3 ± 0.00333333." in problem.solution("en")
-
-
-def test_a_tiny_key_needs_a_tolerance_of_its_own():
-    with pytest.raises(problems.BadProblemError, match=r"tolerance.*such as 5%"):
-        problems.generate("number", 0, 1, {"key": "-2.66e-5"})
-    [problem] = problems.generate("number", 0, 1, {"key": "-2.66e-5", "tolerance": "5%"})
-    assert [problem.grade({"answer": typed}).score for typed in ("-0.000027", "0.000027")] == [1, 0]
