@@ -51,7 +51,7 @@ def _http_cause(status: int) -> str:
     if status == 405:
         return _("This address does not take this kind of request.")
     if status >= 500:
-        return _("Something went wrong on the server, and nothing was changed.")
+        return _("Something went wrong on the server. Reload to see what was saved.")
     return _("The server could not read this request. Try again.")
 
 
