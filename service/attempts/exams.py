@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from problems import Result
 from service.assignments.models import Assignment
@@ -19,7 +19,7 @@ from service.site import Db
 
 log = logging.getLogger(__name__)
 
-PATIENCE = timedelta(seconds=30)
+_PATIENCE = timedelta(seconds=30)
 """Before the clock hands in for a student. At a common deadline, saves that arrived in time may still be queued."""
 
 _UNFINISHED = (
@@ -96,10 +96,14 @@ def hand_in(
     return paper
 
 
+def overdue(db: Db) -> ColumnElement[bool]:
+    """Selects the exams that the clock is to hand in."""
+    return Sitting.finished_at.is_(None) & (Sitting.deadline < db.now - _PATIENCE)
+
+
 def hand_in_overdue(db: Db) -> None:
     """Submit the saved work of every exam whose time has run out, however long ago."""
-    overdue = select(Sitting.id).where(Sitting.finished_at.is_(None), Sitting.deadline < db.now - PATIENCE)
-    for sitting_id in db.scalars(overdue).all():
+    for sitting_id in db.scalars(select(Sitting.id).where(overdue(db))).all():
         try:
             sitting = db.get_one(Sitting, sitting_id)
             hand_in(db, sitting.member, sitting.assignment, {}, "deadline")

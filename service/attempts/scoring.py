@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, insert, select
@@ -128,10 +127,11 @@ def standings(assignment: Assignment, rows: Iterable[Tally]) -> dict[int, dict[i
     for row in rows:
         tries[row.sitting_id, row.variant_id].append(row)
     counting = slice(-1 if assignment.keep == "last" or assignment.is_exam else 0, None)
-    due_at = cache(partial(due_time, assignment))
+    common_due_at = due_time(assignment, None)
     found: dict[int, dict[int, Standing]] = defaultdict(dict)
     for (sitting_id, variant_id), each in tries.items():
-        found[sitting_id][variant_id] = _standing(assignment, each[counting], due_at(each[0].extended_to))
+        due_at = due_time(assignment, each[0].extended_to) if each[0].extended_to else common_due_at
+        found[sitting_id][variant_id] = _standing(assignment, each[counting], due_at)
     return found
 
 

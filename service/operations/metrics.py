@@ -9,7 +9,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
-from service.attempts.exams import PATIENCE
+from service.attempts.exams import overdue
 from service.attempts.models import Sitting
 from service.jobs.models import Job
 from service.site import Db
@@ -39,11 +39,7 @@ class _Backlogs(Collector):
                 (db.now - (oldest or db.now)).total_seconds(),
             ),
             ("exams_running", "Students in an exam", db.scalar(unfinished.where(Sitting.deadline >= db.now))),
-            (
-                "exams_overdue",
-                "Ended and not yet handed in",
-                db.scalar(unfinished.where(Sitting.deadline < db.now - PATIENCE)),
-            ),
+            ("exams_overdue", "Ended and not yet handed in", db.scalar(select(func.count()).where(overdue(db)))),
         ):
             yield GaugeMetricFamily(f"gatework_{name}", meaning, value)
 
