@@ -5,10 +5,10 @@ from service.assignments.actions import find_set
 from service.courses.access import find_place
 from service.i18n import N_, _
 from service.lti import contexts, doubles, links, status
-from service.lti.schemas import MOST_MERGED, DoublesIn
+from service.lti.schemas import MOST_MERGED, Double, DoublesIn
 from service.web.blueprints import page_blueprint
 from service.web.context import db, user
-from service.web.forms import Form
+from service.web.forms import Form, ticked_pairs
 from service.web.navigation import INSTRUCTORS, add_entry
 
 blueprint = page_blueprint("lti")
@@ -39,9 +39,9 @@ def merge(course_id: int) -> ResponseReturnValue:
     actor, form = find_place(db(), user(), course_id, "instructor"), Form()
     if form.posted:
         with form.catching():
-            ticked = [pair.partition(" ")[::2] for pair in request.form.getlist("pairs")]
-            chosen = ticked or zip(request.form.getlist("other"), request.form.getlist("from_lms"), strict=False)
-            pairs = form.read(DoublesIn, pairs=[{"other": other, "from_lms": lms} for other, lms in chosen]).pairs
+            by_hand = {name: request.form[name] for name in Double.model_fields if name in request.form}
+            chosen = [by_hand] if by_hand and "pairs" not in request.form else ticked_pairs("other", "from_lms")
+            pairs = form.read(DoublesIn, pairs=chosen).pairs
             doubles.merge_doubles(db(), actor, pairs)
             flash(_("Students merged: %(count)s.", count=len(pairs)))
             return redirect(url_for(".merge", course_id=course_id))

@@ -4,7 +4,6 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.courses.access import find_place
-from service.errors import InvalidError
 from service.i18n import _
 from service.roster import importing, merging
 from service.roster.schemas import ImportIn, MatchesIn, SheetChoice
@@ -12,7 +11,7 @@ from service.roster.sheets import MAX_FILE_BYTES
 from service.uploads import allow_uploads, uploaded
 from service.web.blueprints import page_blueprint
 from service.web.context import db, user
-from service.web.forms import Form
+from service.web.forms import Form, ticked_pairs
 
 blueprint = page_blueprint("roster")
 allow_uploads(blueprint, MAX_FILE_BYTES, "upload", "apply")
@@ -44,11 +43,7 @@ def matches(course_id: int) -> ResponseReturnValue:
     actor, form = find_place(db(), user(), course_id, "instructor"), Form()
     if form.posted:
         with form.catching():
-            pairs = [
-                dict(zip(("joined", "listed"), pair.split(), strict=False)) for pair in request.form.getlist("pairs")
-            ]
-            if not pairs:
-                raise InvalidError(_("Tick at least one pair."))
+            pairs = ticked_pairs("joined", "listed")
             merging.confirm_matches(db(), actor, form.read(MatchesIn, pairs=pairs).pairs)
             flash(_("Matched: %(count)s", count=len(pairs)))
             return redirect(url_for("people.everyone", course_id=course_id))

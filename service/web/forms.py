@@ -10,6 +10,7 @@ from flask import render_template, request
 
 from problems import BadProblemError
 from service.errors import ConflictError, InvalidError, RefusalError, TooManyError
+from service.i18n import _
 from service.schemas import ModelT, as_invalid, validate
 from service.web.context import db
 
@@ -77,3 +78,10 @@ class Form:
 
     def page(self, template: str, **context: object) -> Page:
         return render_template(template, form=self, **context), self._status
+
+
+def ticked_pairs(first: str, second: str) -> list[dict[str, str]]:
+    """The ticked `pairs` boxes, each of which holds two ids, under these names."""
+    if not (ticked := request.form.getlist("pairs")):
+        raise InvalidError(_("Tick at least one pair."))
+    return [dict(zip((first, second), pair.split(), strict=False)) for pair in ticked]

@@ -161,3 +161,9 @@ def test_a_merge_gives_no_attempt_to_someone_who_has_seen_the_solution(campus, s
     ada.merge(409)
     school.instructor.api("DELETE", extension)
     ada.merge()
+
+
+@pytest.mark.sqlite
+def test_both_pages_that_pair_places_ask_for_a_tick(school, ada):
+    for path in (ada.path, f"/courses/{school.course_id}/roster/matches"):
+        assert "Tick at least one pair" in school.instructor.pages.post(path, {}, 422).text
