@@ -50,15 +50,8 @@ class Marked(NamedTuple):
 
 
 def _next_attempt(db: Db, paper: Paper | None, sheet: Marked, source: Source) -> Submission:
-    submission = Submission(
-        variant=sheet.variant,
-        attempt=sheet.variant.attempts_used + 1,
-        submitted_at=paper.time_of_work(db.now) if paper else db.now,
-        source=source,
-        answers=filled(sheet.answers),
-        hints=sheet.variant.hints,
-    )
-    submission.take_marks(sheet.result)
+    at = paper.time_of_work(db.now) if paper else db.now
+    submission = Submission.next_on(sheet.variant, filled(sheet.answers), sheet.result, source, at)
     # A reopened exam is handed in whole, with the answers for which a regrade had left its student the old score.
     if (history := sheet.variant.submissions) and history[-1].floor and history[-1].answers == submission.answers:
         submission.floor = history[-1].floor

@@ -1,4 +1,4 @@
-"""How `card.html` arranges a problem's parts and figures."""
+"""How `card.html` arranges a problem's parts and figures, and what a mark is called."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from problems import Status
 from service.attempts.schemas import PartOut
+from service.platform.i18n import N_, in_html
 from service.platform.web.blueprints import page_blueprint
 
 blueprint = page_blueprint("cards")
@@ -17,12 +19,26 @@ blueprint = page_blueprint("cards")
 _OPENING = re.compile(r'<figure data-beside="([^"]*)"')
 _MOST_COLUMNS = 5
 _MOST_ROWS = 8
+_STATUS_NAMES: dict[Status, str] = {
+    "correct": N_("Correct"),
+    "carried": N_("Follows from your earlier answer"),
+    "wrong": N_("Not right"),
+    "invalid": N_("Could not be read"),
+    "untested": N_("Not tested"),
+    "blank": N_("Not answered"),
+    "review": N_("Awaiting review"),
+}
 
 
 class AnswerGroup(NamedTuple):
     heading: str | None
     parts: list[PartOut]
     figures: str
+
+
+@blueprint.app_template_filter()
+def status_name(status: Status) -> Markup:
+    return in_html(_STATUS_NAMES[status])
 
 
 @blueprint.app_template_global()

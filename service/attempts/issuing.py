@@ -73,7 +73,7 @@ def issue(db: Db, paper: Paper, *, start: bool = False, wanted: Collection[int] 
     # Dealt again, as a second tab or an edit of the set may have come between.
     for place, question in enumerate(paper.assignment.deal(held, drawn), 1):
         variant = drawn.get(question.id) or _draw(paper, question)
-        variant.sitting, variant.question = sitting, question
+        variant.assign(sitting, question)
         variant.place = place if paper.assignment.shuffle and not held else None
         variants.append(variant)
         db.add(variant)

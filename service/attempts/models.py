@@ -1,4 +1,7 @@
-"""Whatever writes these rows first locks the student's `Member` row; see `locking.py`."""
+"""Whatever writes these rows first locks the student's `Member` row; see `locking.py`.
+
+Their relationships are only for reading, so that a flush need not follow them. To link a row, set its id column.
+"""
 
 from dataclasses import replace
 from datetime import datetime
@@ -43,8 +46,8 @@ class Sitting(Base):
     problem_scores: Mapped[Json] = mapped_column(default=dict, server_default="{}")
     """By question id, each score and whether it is provisional, so that a class's table reads one row a student."""
 
-    assignment: Mapped[Assignment] = relationship()
-    member: Mapped[Member] = relationship()
+    assignment: Mapped[Assignment] = relationship(viewonly=True)
+    member: Mapped[Member] = relationship(viewonly=True)
 
     @property
     def on_paper(self) -> bool:
@@ -86,9 +89,9 @@ class Variant(Base):
     hints: Mapped[Json | None]
     """By part, the furthest `step` of its hints that was taken, and the `price` that was shown for it."""
 
-    member: Mapped[Member] = relationship()
-    sitting: Mapped[Sitting | None] = relationship()
-    question: Mapped[Question | None] = relationship()
+    member: Mapped[Member] = relationship(viewonly=True)
+    sitting: Mapped[Sitting | None] = relationship(viewonly=True)
+    question: Mapped[Question | None] = relationship(viewonly=True)
     submissions: Mapped[list["Submission"]] = relationship(order_by="Submission.attempt", viewonly=True)
 
     _loaded = None
@@ -104,6 +107,9 @@ class Variant(Base):
         if self._loaded is None or self._loaded[0] != self.given:
             self._loaded = self.given, problems.load({"kind": self.kind, "given": self.given})
         return self._loaded[1]
+
+    def assign(self, sitting: Sitting, question: Question) -> None:
+        self.sitting_id, self.sitting, self.question_id, self.question = sitting.id, sitting, question.id, question
 
     def take_problem(self, problem: problems.AnyProblem) -> None:
         self.kind, self.given = problem.kind, problem.to_json()["given"]
@@ -137,7 +143,16 @@ class Submission(Base):
     answers: Mapped[Json]
     marks: Mapped[Json]
 
-    variant: Mapped[Variant] = relationship()
+    variant: Mapped[Variant] = relationship(viewonly=True)
+
+    @classmethod
+    def next_on(
+        cls, variant: Variant, answers: Json, result: problems.Result, source: Source, at: datetime
+    ) -> "Submission":
+        made = cls(variant_id=variant.id, variant=variant, attempt=variant.attempts_used + 1, hints=variant.hints)
+        made.answers, made.source, made.submitted_at = answers, source, at
+        made.take_marks(result)
+        return made
 
     @property
     def result(self) -> problems.Result:

@@ -29,7 +29,7 @@ OUT_OF_PLACE = """() => {
 [FLASH] = Html('<div class="alert alert-success" role="status">').shapes
 """Alone, it is no reason to check a page again."""
 LMS_PAGE = """<!doctype html><html lang="en"><title>LMS</title><link rel="icon" href="data:,">
-<link rel="stylesheet" href="{{ url_for('static', filename='gatework.css') }}">
+<link rel="stylesheet" href="{{ static_url('gatework.css') }}">
 <main><h1>LMS</h1>{{ html | safe }}</main>"""
 
 

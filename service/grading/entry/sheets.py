@@ -230,11 +230,7 @@ class _Entry:
         db, paper = self._db, self._paper
         # It is not late for having been typed in late.
         on_time = min(filter(None, (paper.time_of_work(db.now), paper.terms.due_at)))
-        attempt = variant.attempts_used + 1
-        submission = Submission(
-            variant=variant, attempt=attempt, submitted_at=on_time, source="paper", answers=answers, hints=variant.hints
-        )
-        submission.take_marks(result)
+        submission = Submission.next_on(variant, answers, result, "paper", on_time)
         db.add(submission)
         db.flush()
         variant.submissions.append(submission)

@@ -48,7 +48,7 @@ def replace_variants(db: Db, sitting: Sitting, stored: Json) -> None:
     fresh: dict[int | None, Variant] = {}
     asked = {str(question.id) for question in sitting.assignment.questions}
     for place, key in enumerate(filter(asked.__contains__, stored), 1):
-        variant = Variant(member_id=sitting.member_id, sitting=sitting, question_id=int(key), submissions=[])
+        variant = Variant(member_id=sitting.member_id, sitting_id=sitting.id, question_id=int(key), submissions=[])
         variant.take_problem(problems.load(stored[key]))
         variant.place = place if sitting.assignment.shuffle else None
         db.add(fresh.setdefault(variant.question_id, variant))

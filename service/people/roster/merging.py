@@ -48,7 +48,7 @@ def _hand_over(db: Db, sitting: Sitting, heir: Member) -> None:
     db.add(heir)
     db.flush()
     db.execute(update(Variant).filter_by(sitting_id=sitting.id).values(member_id=heir.id))
-    sitting.member = heir
+    sitting.member_id, sitting.member = heir.id, heir
     db.flush()
 
 

@@ -10,9 +10,8 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
-from typing import Any
 
-from flask import Flask, Response, abort, request, url_for
+from flask import Flask, Response, abort, request
 from markupsafe import Markup
 
 from service.platform.features import ROOT
@@ -73,6 +72,10 @@ def _imported_by(name: str) -> list[str]:
     return found[1:]
 
 
+def static_url(name: str) -> str:
+    return f"{request.script_root}/static/{_hash()}/{name}"
+
+
 @cache
 def _script_tags(name: str, folder: str) -> Markup:
     early = Markup().join(
@@ -83,14 +86,9 @@ def _script_tags(name: str, folder: str) -> Markup:
 
 def module_script(name: str) -> Markup:
     """A script's tag, with links that fetch all its imports at once. Else each level of them costs a round trip."""
-    return _script_tags(name, url_for("static", filename=""))
-
-
-def _add_hash(endpoint: str, values: dict[str, Any]) -> None:
-    if endpoint == "static":
-        values["filename"] = f"{_hash()}/{values['filename']}"
+    return _script_tags(name, static_url(""))
 
 
 def install(app: Flask) -> None:
-    app.url_defaults(_add_hash)
+    app.add_template_global(static_url)
     app.add_template_global(module_script)

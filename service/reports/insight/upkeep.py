@@ -1,22 +1,27 @@
 """Keeping digests up to date, at no cost to the student who submits.
 
-The worker follows the latest work, and a page makes whatever is still missing, so what it shows is never behind.
+The worker follows the latest work between rushes. A page makes whatever is still missing, so it is never behind.
 """
 
 from itertools import groupby
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import ColumnElement, CompoundSelect, Select, func, select, union
 from sqlalchemy.orm import InstrumentedAttribute
 
 import problems
 from service.attempts.models import AuditEntry, Submission, Variant
-from service.platform.site import Db
+from service.platform.site import Db, Site
 from service.reports.insight.digests import FIRST_ATTEMPTS, Attempt, digest
 from service.reports.insight.models import Digest
 from service.sets.models import Assignment
 
 _LATEST_ROWS = 10_000
 _MOST_IN_ONE_ROUND = 2000
+_RUSH = 100
+"""New variants and submissions in one round. Their digests would take a fifth of the CPU that the class is using."""
+_WORK_SO_FAR = select(*(select(func.max(each.id)).scalar_subquery() for each in (Variant, Submission)))
+_work_at_last_round: WeakKeyDictionary[Site, int] = WeakKeyDictionary()
 _FIRST_SUBMISSIONS = (Submission.variant_id == Variant.id) & (Submission.attempt <= FIRST_ATTEMPTS)
 
 
@@ -65,7 +70,15 @@ def _latest(column: InstrumentedAttribute[int]) -> ColumnElement[bool]:
     return column > select(func.max(column) - _LATEST_ROWS).correlate(None).scalar_subquery()
 
 
+def _is_rush(db: Db) -> bool:
+    so_far = sum(filter(None, db.execute(_WORK_SO_FAR).one()))
+    new, _work_at_last_round[db.site] = so_far - _work_at_last_round.get(db.site, so_far), so_far
+    return bool(new > _RUSH)
+
+
 def catch_up_on_latest(db: Db) -> None:
+    if _is_rush(db):
+        return
     touched: CompoundSelect[int | None] = union(
         select(Variant.id).where(_latest(Variant.id)).correlate(None),
         select(Submission.variant_id).where(_latest(Submission.id)).correlate(None),
