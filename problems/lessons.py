@@ -59,6 +59,7 @@ class Block(Model):
     worked: tuple[str, ...] = ()
     """Ids of the example's steps."""
     show: Literal["figure", "solution"] | None = None
+    """The example's diagram with its key filled in, or its worked solution."""
 
     def suits(self, convention: Convention) -> bool:
         return all(getattr(convention, name) == value for name, value in self.when.items())

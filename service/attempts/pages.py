@@ -1,4 +1,4 @@
-from flask import redirect, render_template, request, url_for
+from flask import get_template_attribute, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.attempts import actions, api, exams, room_api, views
@@ -71,6 +71,13 @@ def submit(variant_id: int) -> ResponseReturnValue:
         "card": _render_problem("attempts/own_card.html", work, marks_only=views.takes_answers(db(), work)),
         "total": work.paper and _render_paper("attempts/total.html", work.paper, views.summary_view(db(), work.paper)),
     }
+
+
+@blueprint.get("/problems/<id:variant_id>/submissions")
+def submissions(variant_id: int) -> ResponseReturnValue:
+    work = find_work(db(), user(), variant_id)
+    listed = get_template_attribute("attempts/marks.html", "attempts")
+    return {"list": listed(views.problem_view(db(), work), work.member.course)}
 
 
 @blueprint.get("/problems/<id:variant_id>")

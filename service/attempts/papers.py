@@ -17,7 +17,7 @@ from service.people.courses.models import Member
 from service.platform.errors import ConflictError
 from service.platform.i18n import N_, _
 from service.platform.site import Db
-from service.sets.models import Assignment, Extension, Question
+from service.sets.models import Assignment, Extension, Question, with_totals
 from service.sets.terms import Terms, choices_are_final, due_for, late_factor, terms_from
 
 SelectT = TypeVar("SelectT", bound=Select[*tuple[Any, ...]])
@@ -190,6 +190,7 @@ _WORK = (
         Question.assignment_id,
     )
     .where(*_OWN, Question.removed.is_not(True))
+    .options(contains_eager(Variant.question), *with_totals())
     .execution_options(populate_existing=True)
 )
 _WORK_AND_HISTORY = _with_history(_WORK)

@@ -191,7 +191,7 @@ def rescore(
     rows = tallies_of(db, sittings)
     if change:
         # They may have been read before the lock was taken.
-        db.expire(assignment, ["questions", "pool_draws"])
+        db.expire(assignment, ["questions", "pool_draws", "question_count", "question_points"])
     found, out_of = standings(assignment, rows), assignment.points
     scores = set_scores(assignment, rows, found)
     reweighted = bool(out_of_before) and not math.isclose(out_of_before, out_of)

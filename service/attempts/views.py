@@ -96,7 +96,8 @@ def _point_view(point: RubricPoint, verdict: Verdict, shown: Shown, reader: Lang
 
 def mark_view(part: Part, mark: Mark, shown: Shown, reader: Language) -> MarkOut:
     view = MarkOut(status=mark.status, credit=mark.credit, ruled_by=mark.ruled_by)
-    if shown.telling if mark.telling else (shown.feedback or mark.status == "invalid"):
+    is_told = shown.telling if mark.telling else (shown.feedback or mark.status == "invalid")
+    if is_told and (mark.mistake or mark.feedback):
         view.mistake, view.feedback = mark.mistake, mark.feedback and mark.feedback.render(reader)
     if shown.solution and mark.reveal:
         view.reveal = mark.reveal.render(reader)
@@ -143,6 +144,8 @@ def _problem_view(db: Db, work: Work, shown: Shown, *, marks_only: bool = False)
     counts = standing if shown.marks else None
     draft = variant.submissions[-1].answers if variant.submissions and not variant.draft_version else variant.draft
     counted, history = counts.submission_id if counts else None, list(variant.submissions)
+    if marks_only:
+        history = history[-1:]
     if counted and all(each.id != counted for each in history):
         history.insert(0, db.get_one(Submission, counted))
     # A program's inputs are large, and change with each attempt, so it fetches its own.
@@ -189,7 +192,7 @@ def _works(db: Db, paper: Paper) -> list[Work]:
 
 
 def problem_view(db: Db, work: Work, *, marks_only: bool = False) -> ProblemOut:
-    """`marks_only` leaves out the statement and the figure, for a page that has them."""
+    """`marks_only` is for a page that has the problem. It leaves out the statement, the figure and older attempts."""
     return _problem_view(db, work, release.shown(db, work), marks_only=marks_only)
 
 

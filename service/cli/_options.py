@@ -34,7 +34,7 @@ convention_option = click.option(
     multiple=True,
     callback=_convention,
     metavar="NAME=VALUE",
-    help="layout, biases, update, reset or peepholes, such as reset=after.",
+    help="layout, biases, update, reset, peepholes or symbols, such as reset=after.",
 )
 options_option = click.option(
     "--option",

@@ -10,6 +10,8 @@ from babel.messages.pofile import read_po
 from babel.support import NullTranslations, Translations
 from flask import g, has_request_context, request
 from markupsafe import Markup
+from werkzeug.datastructures import LanguageAccept
+from werkzeug.http import parse_accept_header
 
 from problems import Language
 from service.platform.features import ROOT
@@ -27,10 +29,15 @@ def language() -> Language:
 
 
 def _asked_language() -> Language:
+    chosen = request.args.get("language", ""), request.cookies.get(LANGUAGE_COOKIE, "")
+    return _first_known(chosen, request.headers.get("Accept-Language"))
+
+
+@lru_cache(maxsize=32)
+def _first_known(chosen: tuple[str, str], header: str | None) -> Language:
     # Werkzeug's `best_match` would prefer a second choice of `en` to a first of `zh-CN`.
-    accepted = (tag for tag, quality in request.accept_languages if quality)
-    tags = (request.args.get("language", ""), request.cookies.get(LANGUAGE_COOKIE, ""), *accepted)
-    asked = (re.split("[-_]", tag.lower())[0] for tag in tags)
+    accepted = (tag for tag, quality in parse_accept_header(header, LanguageAccept) if quality)
+    asked = (re.split("[-_]", tag.lower())[0] for tag in (*chosen, *accepted))
     return next((known for each in asked for known in LANGUAGE_NAMES if known == each), "en")
 
 

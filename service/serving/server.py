@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import os
 import signal
@@ -59,6 +60,8 @@ def _answer(app: Flask, site: Site, address: Address, stop: threading.Event) -> 
     # whose holder gives up the GIL at each statement and must get it back soon.
     at_once, switch_seconds = (1, 0.0005) if site.has_one_lock else (2, 0.002)
     sys.setswitchinterval(switch_seconds)
+    # Start-up's higher threshold would let the garbage of a hundred requests pile up.
+    gc.set_threshold(2000)
     server = Server(
         Gateway(app, at_once),
         *address,

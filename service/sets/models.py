@@ -1,11 +1,12 @@
 from collections.abc import Collection
 from datetime import datetime
 from secrets import SystemRandom
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from sqlalchemy import JSON, ColumnElement, ForeignKey, false, func, true
+from sqlalchemy import JSON, ColumnElement, ForeignKey, false, func, select, true
 from sqlalchemy.ext.hybrid import hybrid_property
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, mapped_column, query_expression, relationship, with_expression
+from sqlalchemy.sql.base import ExecutableOption
 
 import problems
 from problems import Language, Text, Wording
@@ -73,6 +74,9 @@ class Assignment(Base):
     hint_cost_percent: Mapped[float] = mapped_column(default=10, server_default="10")
     value_cost_percent: Mapped[float] = mapped_column(default=100, server_default="100")
     tutorial: Mapped[bool] = mapped_column(default=False, server_default=false())
+    question_count: Mapped[int | None] = query_expression()
+    question_points: Mapped[float | None] = query_expression()
+    """Both are None unless the query had `with_totals`."""
 
     course: Mapped[Course] = relationship()
     questions: Mapped[list["Question"]] = relationship(
@@ -146,11 +150,15 @@ class Assignment(Base):
 
     @property
     def points(self) -> float:
+        if self.question_points is not None and not self.pool_draws:
+            return self.question_points
         return total_points(self.questions, self.pool_draws)
 
     @property
     def problem_count(self) -> int:
         """On each student's paper."""
+        if self.question_count is not None and not self.pool_draws:
+            return self.question_count
         return len(one_paper(self.questions, self.pool_draws))
 
     def deal(self, held: Collection[int | None] = (), wanted: Collection[int] = ()) -> list["Question"]:
@@ -197,6 +205,19 @@ class Question(Base):
     @property
     def numbered_heading(self) -> str:
         return f"{self.position}. {self.heading}"
+
+
+def _over_questions(total: ColumnElement[Any]) -> ColumnElement[Any]:
+    asked = select(total).where(Question.assignment_id == Assignment.id, ~Question.removed)
+    return asked.correlate_except(Question).scalar_subquery()
+
+
+def with_totals() -> tuple[ExecutableOption, ...]:
+    """Options for a request that edits no set. Its points and its count of problems then cost no further query."""
+    return (
+        with_expression(Assignment.question_count, _over_questions(func.count())),
+        with_expression(Assignment.question_points, _over_questions(func.sum(Question.points))),
+    )
 
 
 class Picture(Base):

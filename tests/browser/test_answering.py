@@ -38,6 +38,23 @@ def test_each_step_is_marked_beside_its_box_and_in_the_diagram(school, open_page
     expect(page.locator("#total")).to_contain_text("10 / 10")
 
 
+def test_earlier_attempts_are_listed_when_asked_for_even_after_a_cut_line(school, open_page):
+    page = open_page(school.student(), f"/sets/{school.problem_set(show_solutions='never')}/paper")
+    for count, typed in enumerate(("0.25", "0.5", "0.75"), 1):
+        box(page).fill(typed)
+        page.keyboard.press("Control+Enter")
+        expect(summary := page.get_by_text(f"Submissions ({count})")).to_be_visible()
+    expect(page.locator(".outcome")).to_contain_text("Attempt 1 counts.")
+    page.route("**/submissions", lambda route: route.abort())
+    summary.click()
+    expect(page.locator("details")).to_contain_text("The server did not answer.")
+    page.unroute("**/submissions")
+    summary.click()
+    summary.click()
+    expect(page.locator(".history .as-typed")).to_have_text(["0.75", "0.5", "0.25"])
+    expect(page.locator(".history .verdict")).to_have_text(["Not right", "Not right", "Correct"])
+
+
 def test_a_formula_is_shown_as_read_and_an_unreadable_one_costs_nothing(school, open_page):
     page = open_page(school.student(), f"/sets/{school.problem_set(FORMULA, attempts=1)}/paper")
     box(page).fill("o(1-tanh²(c)")

@@ -77,6 +77,13 @@ async function submit(draft, unasked) {
   moved.abort();
 }
 
+// If the list does not come, opening it again tries again.
+async function listSubmissions(details, url) {
+  const reply = await request("GET", `${url}/submissions`).catch(() => null);
+  details.toggleAttribute("data-unlisted", !reply?.ok);
+  details.lastElementChild.replaceChildren(reply?.ok ? fragment(reply.data.list) : (reply?.data.error ?? messages.unreachable));
+}
+
 function start(form) {
   const sheet = new Sheet(form);
   form.addEventListener("submit", (event) => event.preventDefault());
@@ -89,6 +96,8 @@ function start(form) {
     draft.changed();
   });
   if (examBar) return sheet;
+  const opened = ({ target }) => target.matches("[data-unlisted][open]") && listSubmissions(target, form.dataset.url);
+  sheet.card.addEventListener("toggle", opened, { capture: true });
   showState(form, draft.state);
   draft.addEventListener("state", () => {
     showState(form, draft.state);

@@ -14,7 +14,7 @@ from flask.templating import Environment
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
-from problems import Text, markdown
+from problems import Language, Text, markdown
 from service.platform.features import ROOT
 from service.platform.i18n import LANGUAGE_NAMES, in_html, language
 from service.platform.rounding import round_half_up
@@ -39,8 +39,14 @@ def local(text: Text) -> str:
 
 
 def when(moment: datetime, course: _InAZone) -> str:
-    pattern = {"en": "EEE d MMM y, HH:mm", "zh": "y年M月d日 EEE HH:mm"}[language()]
-    return format_datetime(moment, pattern, tzinfo=course.zone, locale=language())
+    return _minute(moment.astimezone(course.zone).replace(second=0, microsecond=0, tzinfo=None), language())
+
+
+@lru_cache(maxsize=1024)
+def _minute(on_the_clock: datetime, reader: Language) -> str:
+    """A class's pages show the same few deadlines."""
+    pattern = {"en": "EEE d MMM y, HH:mm", "zh": "y年M月d日 EEE HH:mm"}[reader]
+    return format_datetime(on_the_clock, pattern, locale=reader)
 
 
 def day(which: date) -> str:

@@ -37,6 +37,7 @@ ANSWERING = [
     *both("PUT /problems/{problem}/draft", STUDENT, ANSWERS | {"version": 1}, script=True),
     *both("POST /problems/{problem}/submissions", STUDENT, ANSWERS, script=True),
     *both("POST /problems/{essay}/submissions", STUDENT, {"answers": {"answer": TEXT}}, script=True),
+    Row("GET /problems/{problem}/submissions", STUDENT, script=True),
     *both("POST /problems/{problem}/reading", STUDENT, {"part": "answer", "text": TEXT}, script=True),
     api("GET /problems/{dropped_problem}", NOBODY),
     Row("GET /courses/{course}/practice", MEMBERS),

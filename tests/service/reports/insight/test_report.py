@@ -175,6 +175,23 @@ class TestAgreement:
         assert insight(school, set_id)["problems"][0]["flags"] == []
 
 
+def test_digests_wait_until_a_rush_is_over(school, monkeypatch):
+    monkeypatch.setattr("service.reports.insight.upkeep._RUSH", 3)
+
+    def digests_after_a_round():
+        with school.site.transaction() as db:
+            catch_up_on_latest(db)
+            return db.query(Digest).count()
+
+    set_id = school.problem_set()
+    sit(school, set_id, WRONG)
+    digests_after_a_round()
+    assert digests_after_a_round() == 1
+    for answers in (RIGHT, WRONG):
+        sit(school, set_id, answers)
+    assert [digests_after_a_round(), digests_after_a_round()] == [1, 3]
+
+
 def test_digests_follow_submissions_and_new_marks(school):
     set_id = school.problem_set()
     student = sit(school, set_id, WRONG)
