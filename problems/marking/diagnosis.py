@@ -6,6 +6,7 @@ import numpy as np
 
 from problems.marking.mechanical_words import EXCHANGED, OTHER_FACTOR, OTHER_FUNCTION, OTHER_QUANTITY, WRONG_ORDER
 from problems.marking.mistakes import TOO_FEW_DECIMALS
+from problems.marking.routes import Routes
 from problems.marking.script import WITNESSES, Script, largest
 from problems.marking.task import AskedStep, Detour, follow
 from problems.marking.tolerance import within
@@ -31,23 +32,27 @@ class Diagnosis:
         asked = script.task.asked[name]
         if script.budget < 0:
             return WRONG
-        if matches := self._fitting(asked, asked.curated, curated=True):
+        if matches := self._fitting(asked, asked.curated, asked.curated_routes, curated=True):
             chosen = matches[0] if len({each.mistake for each in matches}) == 1 else self._one_function(matches)
         else:
             habits = [asked.by_variation[each] for each in self._habits if each in asked.by_variation]
-            matches = self._fitting(asked, habits) or self._fitting(asked, asked.mechanical)
+            matches = self._fitting(asked, habits) or self._fitting(asked, asked.mechanical, asked.mechanical_routes)
             if chosen := self._best_supported(asked, matches):
                 self._habits.append(chosen.variations[0])
         if chosen:
             return Mark.mistaken(chosen.worded(script.task.notation))
         return Mark.mistaken(TOO_FEW_DECIMALS) if not matches and self._is_rounded_coarsely(asked) else WRONG
 
-    def _fitting(self, asked: AskedStep, detours: Sequence[Detour], *, curated: bool = False) -> list[Detour]:
+    def _fitting(
+        self, asked: AskedStep, detours: Sequence[Detour], routes: Routes | None = None, *, curated: bool = False
+    ) -> list[Detour]:
         script, name = self._script, asked.step.id
         if not detours:
             return []
-        script.budget -= sum(len(detour.route) for detour in detours)
-        mistaken = np.array([follow(detour.route, script.own) for detour in detours])
+        script.budget -= routes.steps if routes else sum(len(each.route) for each in detours)
+        mistaken = np.array(
+            routes.follow(script.own) if routes else [follow(each.route, script.own) for each in detours]
+        )
         gaps = abs(mistaken - script.answers[name]).reshape(len(detours), -1).max(axis=1)
         expected = script.expected[name]
         return [

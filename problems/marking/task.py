@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from problems.marking.mechanical import Mechanical
+from problems.marking.routes import Routes
 from problems.marking.variations import Variation, common_variations
 from problems.parts import Mistake
 from problems.worksheet.arithmetic import FLOATS, Arithmetic, Value
@@ -76,6 +77,14 @@ class AskedStep:
         found = self._detours(chain(task.common if task.search == "route" else (), changes), _DETOUR_BUDGET)
         curated = {each.route[0].terms for each in self.curated if len(each.route) == 1}
         return [each for each in found if each.route[1:] or each.route[0].terms not in curated]
+
+    @cached_property
+    def curated_routes(self) -> Routes:
+        return Routes([each.route for each in self.curated])
+
+    @cached_property
+    def mechanical_routes(self) -> Routes:
+        return Routes([each.route for each in self.mechanical])
 
     @cached_property
     def by_variation(self) -> dict[Variation, Detour]:
