@@ -12,8 +12,8 @@ from problems.worksheet.rounding import four_places, or_two_digits, variances
 if TYPE_CHECKING:
     from problems.marking.task import Task
 
-_JUDGED_DECIMALS = 12
-"""Past this place, a difference is binary noise: 0.501 is exactly 0.001 from 0.5."""
+_NOISE = 1e-12
+"""A smaller difference is binary noise: 0.501 is exactly 0.001 from 0.5."""
 _DEVIATIONS = 5
 _NAMING_DEVIATIONS = 2.2
 """Enough, because a mistake is followed from the student's own answers, which removes the error before them."""
@@ -46,13 +46,13 @@ class Tolerance(NamedTuple):
 
 
 def within(gap: Value, width: float) -> Value:
-    noise = 10.0**-_JUDGED_DECIMALS
-    return gap <= width + (min(noise / 2, width / 1000) if width else noise)
+    return gap <= width + (min(_NOISE / 2, width / 1000) if width else _NOISE)
 
 
 def narrowed(width: float, size: float) -> float:
     """The tolerance for a value whose largest entry is `size`: never so wide that 0 passes for it."""
-    return size / 2 if within(size, width) and not within(size, 0) else width
+    # An entry that is mere noise is printed as 0, so 0 must pass for it.
+    return max(size / 2, _NOISE) if within(size, width) and not within(size, 0) else width
 
 
 def _deviations(task: "Task", key: Mapping[str, Value], arithmetic: Arithmetic, noise: Noise) -> dict[str, Value]:

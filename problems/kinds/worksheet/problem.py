@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from itertools import islice
 from typing import Any, Self
 
 from markupsafe import Markup
@@ -36,6 +35,7 @@ from problems.worksheet.building import faults_at
 from problems.worksheet.typesetting import as_given, as_worked, heading, listed, named
 
 _DERIVED = "derive:{}"
+_MOST_REFUSED_IN_A_ROW = 10
 _NOT_ASKED = Text("Nothing of this name is asked.", "没有要求这个量。")
 _TAKEN = Text("Another part has this id.", "这个编号已被其他小题使用。")
 _GIVES_AWAY = Text("This would show {name}, which is asked.", "这里会显示 {name}，而它正是要求的量。")
@@ -84,10 +84,10 @@ class WorksheetProblem(StepwiseProblem[WorksheetGiven, WorksheetOptions]):
     correctable = ("tolerance", "carried_credit", "weights")
 
     def __init__(self, given: WorksheetGiven, drawn: tuple[Compiled, Mapping[str, Value]] | None = None) -> None:
-        """The steps of a variant that was just `drawn` are known to have values."""
+        """A variant that was just `drawn` brings its compiled worksheet and its values."""
         super().__init__(given)
         self.compiled, self._given_values = drawn or fixed(given)
-        for name in () if drawn else self.task.sheet.steps:
+        for name in self.task.sheet.steps:
             if not FLOATS.largest(self.values[name]) <= LARGEST_VALUE:
                 raise BadProblemError("values", NO_VALUE.format(name=name))
         self._check_fields()
@@ -138,14 +138,21 @@ class WorksheetProblem(StepwiseProblem[WorksheetGiven, WorksheetOptions]):
 
     @classmethod
     def draw(cls, rng: Generator, options: WorksheetOptions, convention: Convention, count: int) -> Sequence[Self]:
-        made, problems = drawing(options), []
+        """A draw that would be refused on loading is passed over: a batch may round a borderline value otherwise."""
+        made, problems, refused = drawing(options), list[Self](), 0
         fields = {name: getattr(options, name) for name in options.model_fields_set}
-        for variant in islice(made.sampler.variants(rng), count):
-            fields["values"] = made.literals(variant)
+        variants = made.sampler.variants(rng)
+        while len(problems) < count:
+            fields["values"] = made.literals(variant := next(variants))
             if options.parts:
                 fields["parts"] = tuple(part.fixed(rng, convention) for part in options.parts)
             values = {name: value.copy()[()] for name, value in variant.items()}
-            problems.append(cls(WorksheetGiven.model_construct(**fields), (made.compiled, values)))
+            try:
+                problems.append(cls(WorksheetGiven.model_construct(**fields), (made.compiled, values)))
+                refused = 0
+            except BadProblemError:
+                if (refused := refused + 1) == _MOST_REFUSED_IN_A_ROW:
+                    raise
         return problems
 
     @classmethod

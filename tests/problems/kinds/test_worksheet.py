@@ -306,3 +306,16 @@ def test_an_activation_that_is_multiplied_by_one_has_a_solution():
     options = {"steps": 2, "values": values, "equations": ["h[t] = 1 * tanh(2 h[t-1] + x[t])"], "ask": ["h"]}
     [problem] = problems.generate("worksheet", 1, 1, options)
     assert f"{math.tanh(0.7):.4f}" in problem.solution("en")
+
+
+def test_a_key_whose_entries_lie_on_both_sides_of_noise_takes_its_own_printed_form():
+    given = {"values": {"v": [1.2, 0.9]}, "equations": ["w = v / 10^12"], "ask": ["w"]}
+    problem = problems.load({"kind": "worksheet", "given": given})
+    assert [problem.grade(sheet).score for sheet in (problem.key(), {"w": "0, 0"})] == [1, 0]
+
+
+def test_a_draw_that_has_a_value_only_by_the_order_of_a_sum_is_not_set():
+    values = {"x": {"from": -1, "to": 1, "step": 0.1, "shape": [8]}}
+    options = {"values": values, "equations": ["p = (0 - 0.5)^(sum(x))"], "ask": ["p"]}
+    for problem in map(stored, problems.generate("worksheet", 1, 40, options)):
+        assert problem.grade(problem.key()).score == 1
