@@ -39,7 +39,7 @@ def _reader(app: Flask, user_id: int) -> Callable[[str], Callable[[], object]]:
     return job
 
 
-def _jobs(site: Site, course: Population, every_kind: Population) -> dict[str, Callable[[], object]]:
+def _jobs(site: Site, course: Population, long: Population, every_kind: Population) -> dict[str, Callable[[], object]]:
     app = create_app(site)
     staff, student = _reader(app, course.instructor_user_id), _reader(app, course.student_user_id)
     book, one_set = f"/courses/{course.course_id}/gradebook", f"/sets/{course.set_ids[-1]}"
@@ -53,6 +53,9 @@ def _jobs(site: Site, course: Population, every_kind: Population) -> dict[str, C
         "a set's scores": staff(f"{one_set}/scores"),
         "Canvas check": staff(f"{book}/canvas"),
         "insight": staff(f"{one_set}/insight"),
+        "scores of 19 problems (target: 20× at 400)": _reader(app, long.instructor_user_id)(
+            f"/sets/{long.set_ids[0]}/scores"
+        ),
         "scores of a set with every kind": other_staff(f"{long_set}/scores"),
         "insight of a set with every kind": other_staff(f"{long_set}/insight"),
         "answers that fit another variant": staff(f"{one_set}/lookalikes"),
@@ -78,9 +81,8 @@ def main() -> None:
     for students, target in TARGETS.items():
         with tempfile.TemporaryDirectory() as folder:
             site = Site(Settings(data=Path(folder), database_url=None))
-            jobs = _jobs(
-                site, _weigh(site, populate(site, students)), populate(site, students, 1, problems.kind_names(), 100)
-            )
+            course, kinds = _weigh(site, populate(site, students)), problems.kind_names()
+            jobs = _jobs(site, course, *(populate(site, students, 1, each, 100) for each in (kinds[:19], kinds)))
             for job in jobs.values():
                 job()
             # As the server does once it has started.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from pydantic import BaseModel
-from rapidfuzz import fuzz
 
 from problems.errors import BadProblemError, located
 from problems.problem import AnyProblem
@@ -86,6 +85,8 @@ class Rewording:
 
 
 def _same_answer(old: Text, new: Text, others: Iterable[Text]) -> bool:
+    from rapidfuzz import fuzz  # It would hold 3 MB in every process.
+
     alike = max(fuzz.ratio(*pair) for pair in zip(old, new, strict=True)) >= _LIKENESS_OF_A_TYPO
     return old == new or (alike and new not in others)
 

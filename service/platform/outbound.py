@@ -10,13 +10,15 @@ from datetime import timedelta
 from functools import cache
 from http.client import HTTPException
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, quote, urlsplit
 
-from urllib3 import HTTPHeaderDict, Retry
-from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import ConnectTimeoutError, HTTPError, InvalidHeader, NewConnectionError
-
 from service.platform.settings import Settings
+
+# urllib3 is imported by the process that makes a call, which spares each of the others 3 MB.
+if TYPE_CHECKING:
+    from urllib3 import HTTPHeaderDict
+    from urllib3.connection import HTTPConnection
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 _PORTS = {"http": 80, "https": 443}
@@ -32,7 +34,7 @@ class CallFailedError(Exception):
 @dataclass(frozen=True)
 class Reply:
     status: int
-    headers: HTTPHeaderDict
+    headers: "HTTPHeaderDict"
     body: bytes
 
     @property
@@ -41,6 +43,9 @@ class Reply:
 
     @property
     def retry_after(self) -> timedelta | None:
+        from urllib3 import Retry
+        from urllib3.exceptions import InvalidHeader
+
         with suppress(InvalidHeader, OverflowError, ValueError):
             return timedelta(seconds=Retry().parse_retry_after(self.headers.get("Retry-After", "")))
         return None
@@ -78,8 +83,11 @@ def _tls() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-def _connect(settings: Settings, url: SplitResult, timeout: float) -> HTTPConnection:
+def _connect(settings: Settings, url: SplitResult, timeout: float) -> "HTTPConnection":
     """Resolve once and connect to that very address, so that a name cannot change between the check and the call."""
+    from urllib3.connection import HTTPConnection, HTTPSConnection
+    from urllib3.exceptions import ConnectTimeoutError, NewConnectionError
+
     host, port = url.hostname or "", url.port or _PORTS[url.scheme]
 
     def connect(address: str, seconds: float) -> HTTPConnection:
@@ -128,6 +136,8 @@ def call(
     timeout: float = 15,
 ) -> Reply:
     """One request, with no redirect followed and no proxy used. `timeout` bounds connecting, and then all the rest."""
+    from urllib3.exceptions import HTTPError
+
     try:
         parts = split_url(url)
         target = quote(f"{parts.path or '/'}?{parts.query}".removesuffix("?"), safe="%/?:@!$&'()*+,;=[]")

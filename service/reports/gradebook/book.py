@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -23,6 +24,12 @@ _DIGITS = 6
 """Enough for any score, and it keeps 0.7 × 3 from printing as 2.0999999999999996."""
 
 
+@lru_cache(maxsize=4096, typed=True)
+def _tidy(score: float) -> float:
+    """A class has thousands of scores, and few that differ."""
+    return round(score, _DIGITS)
+
+
 class Row(NamedTuple):
     id: int
     name: str
@@ -37,6 +44,11 @@ class Row(NamedTuple):
     dropped: Sequence[int] = ()
     categories: Sequence[float | None] = ()
     grade: float | None = None
+
+    @property
+    def annotated(self) -> set[int]:
+        """The columns whose cells hold more than a score."""
+        return {*self.provisional, *self.excused, *self.dropped}
 
 
 class ColumnHeading(NamedTuple):
@@ -105,7 +117,7 @@ def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int |
     def row_of(person: _Person) -> Row:
         earned, excused, reckoning = grades.earned[person[0]], grades.excuses[person[0]], grades.reckon(person[0])
         scores = {
-            each.id: round(earned[each.id].share * each.points, _DIGITS)
+            each.id: _tidy(earned[each.id].share * each.points)
             for each in headings
             if each.id in earned and each.id not in excused
         }
@@ -113,8 +125,8 @@ def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int |
             *person,
             scores=[scores.get(each.id) for each in headings],
             provisional=[set_id for set_id in scores if earned[set_id].provisional],
-            total=round(sum(scores.get(set_id, 0) for set_id in counted), _DIGITS),
-            points=round(sum(points for set_id, points in counted.items() if set_id not in excused), _DIGITS),
+            total=_tidy(sum(scores.get(set_id, 0) for set_id in counted)),
+            points=_tidy(sum(points for set_id, points in counted.items() if set_id not in excused)),
             excused=[each.id for each in headings if each.id in excused],
             dropped=[set_id for set_id, status in reckoning.statuses.items() if status == "dropped"],
             categories=reckoning.category_percents if scheme.categories else [],
@@ -138,9 +150,9 @@ def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFi
 
     def row_of(person: _Person) -> Row:
         share, own = sittings.get(person[0], (0, {}))
-        scores = [round(own[key][0] * points, _DIGITS) if key in own else None for key, points in worth.items()]
+        scores = [_tidy(own[key][0] * points) if key in own else None for key, points in worth.items()]
         provisional = [int(key) for key in worth if key in own and own[key][1]]
-        return Row(*person, scores, provisional, round((share or 0) * out_of, _DIGITS), out_of)
+        return Row(*person, scores, provisional, _tidy((share or 0) * out_of), out_of)
 
     return _book(db, actor, assignment.title, headings, out_of, selection, row_of)
 
@@ -172,7 +184,7 @@ def _book(
     rows.sort(key=_sort_key(selection.sort.removeprefix("-"), headings), reverse=selection.sort[0] == "-")
     columns = [_column(heading, index, rows) for index, heading in enumerate(headings)]
     sections = sorted({person.section for person in people} - {None})
-    return Book(title, columns, rows, sections, len(rows), round(points, _DIGITS))
+    return Book(title, columns, rows, sections, len(rows), _tidy(points))
 
 
 def _sort_key(by: str, headings: Sequence[ColumnHeading]) -> Callable[[Row], str | float]:
@@ -190,5 +202,5 @@ def _sort_key(by: str, headings: Sequence[ColumnHeading]) -> Callable[[Row], str
 
 def _column(heading: ColumnHeading, index: int, rows: Sequence[Row]) -> Column:
     scored = [score for row in rows if (score := row.scores[index]) is not None]
-    mean = round(sum(scored) / len(scored), _DIGITS) if scored else None
-    return Column(*heading, mean, len(scored), sum(heading.id in row.provisional for row in rows))
+    mean = _tidy(sum(scored) / len(scored)) if scored else None
+    return Column(*heading, mean, len(scored), sum(1 for row in rows if heading.id in row.provisional))
