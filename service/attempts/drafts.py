@@ -12,7 +12,7 @@ from service.attempts.models import Sitting, Variant
 from service.attempts.papers import Work
 from service.attempts.schemas import DraftIn
 from service.people.accounts.models import Use
-from service.people.accounts.tokens import HOLDER_ID, digest
+from service.people.accounts.tokens import HOLDER_ID, as_offered
 from service.people.courses.access import require_unlocked
 from service.people.courses.models import Course, Member
 from service.platform.db import Json
@@ -129,7 +129,7 @@ def save_if_plainly_open(site: Site, token: str, use: Use, variant_id: int, draf
     This is most of a class's requests, so one statement serves where the set is open by its common times or the
     student's clock. It returns None for an extension, the grace period, practice and every refusal.
     """
-    who = {"digest": digest(token), "use": use, "now": site.clock()}
+    who = as_offered(token, use, site.clock())
     what = {"variant": variant_id, "version": draft.version, "answers": filled(draft.answers)}
     with site.engine.begin() as connection:
         if not (saved := connection.execute(_SAVE_IF_PLAINLY_OPEN, who | what).first()):

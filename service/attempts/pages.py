@@ -1,14 +1,15 @@
-from flask import get_template_attribute, redirect, render_template, request, url_for
+from flask import g, get_template_attribute, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.attempts import actions, api, exams, room_api, views
 from service.attempts.issuing import issue_if_readable
-from service.attempts.papers import Paper, Work, find_paper, find_work
+from service.attempts.papers import Paper, Work, find_holders_paper, find_paper, find_work
 from service.attempts.schemas import HandIn, SheetIn
+from service.people.accounts.models import Use
 from service.people.courses.access import find_member
 from service.platform.i18n import N_
 from service.platform.schemas import validate
-from service.platform.web.blueprints import page_blueprint
+from service.platform.web.blueprints import page_blueprint, with_shortcut
 from service.platform.web.context import db, user
 from service.platform.web.navigation import EVERYONE, add_entry
 from service.platform.web.resending import repeatable
@@ -38,11 +39,17 @@ def course(course_id: int) -> ResponseReturnValue:
     return render_template("attempts/course.html", actor=find_member(db(), user(), course_id))
 
 
+def _find_paper_with_its_student(token: str, use: Use, set_id: int) -> None:
+    if found := find_holders_paper(db(), token, use, set_id):
+        g.visitor, g.paper = found
+
+
 @blueprint.route("/sets/<id:set_id>/paper", methods=["GET", "POST"])
+@with_shortcut(_find_paper_with_its_student)
 @repeatable
 def paper(set_id: int) -> ResponseReturnValue:
     """A POST starts the exam. It answers with the paper and not with a redirect, as a whole class starts at once."""
-    own = find_paper(db(), user(), set_id)
+    own = g.pop("paper", None) or find_paper(db(), user(), set_id)
     if request.method == "POST":
         exams.start_clock(db(), own, request.form.get("access_code", ""))
     else:

@@ -11,7 +11,8 @@ from sqlalchemy.orm import aliased, contains_eager, joinedload
 from service.attempts.locking import lock_work_of
 from service.attempts.models import Sitting, Submission, Variant
 from service.attempts.scoring import Standing
-from service.people.accounts.models import User
+from service.people.accounts.models import Use, User
+from service.people.accounts.tokens import HOLDER_ID, as_offered
 from service.people.courses.access import not_found, or_not_found, require_unlocked
 from service.people.courses.models import Member
 from service.platform.errors import ConflictError
@@ -170,6 +171,7 @@ _PAPERS = (
 )
 _MEMBERS_PAPER = _PAPERS.where(Member.id == bindparam("member"))
 _USERS_PAPER = _PAPERS.where(Member.user_id == bindparam("user"), ~Member.dropped)
+_HOLDERS_PAPER = _PAPERS.add_columns(User).join(Member.user).where(Member.user_id == HOLDER_ID, ~Member.dropped)
 _VARIANTS = _with_history(
     select(Variant)
     .join(Variant.question)
@@ -200,6 +202,10 @@ def _paper(member: Member, assignment: Assignment, extension: Extension | None, 
     return Paper(member, assignment, terms_from(assignment, member, extension), sitting)
 
 
+def _if_visible(paper: Paper) -> Paper | None:
+    return paper if paper.assignment.published or paper.member.is_staff else None
+
+
 def paper_of(db: Db, member: Member, assignment: Assignment, *, lock: bool = False) -> Paper:
     if lock:
         lock_work_of(db, member)
@@ -209,10 +215,14 @@ def paper_of(db: Db, member: Member, assignment: Assignment, *, lock: bool = Fal
 def find_paper(db: Db, user: User, set_id: int) -> Paper:
     """The user's own."""
     row = db.execute(_USERS_PAPER, {"set": set_id, "user": user.id}).unique().one_or_none()
-    paper = _paper(*or_not_found(row))
-    if not (paper.assignment.published or paper.member.is_staff):
-        raise not_found()
-    return paper
+    return or_not_found(row and _if_visible(_paper(*row)))
+
+
+def find_holders_paper(db: Db, token: str, use: Use, set_id: int) -> tuple[User, Paper] | None:
+    """`token_holder` and `find_paper` in one query. None where either would refuse."""
+    row = db.execute(_HOLDERS_PAPER, {"set": set_id} | as_offered(token, use, db.now)).unique().one_or_none()
+    paper = row and _if_visible(_paper(*row[:-1]))
+    return (row.User, paper) if row and paper else None
 
 
 def papers_of(db: Db, member: Member, assignments: Sequence[Assignment]) -> list[Paper]:

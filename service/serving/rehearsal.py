@@ -12,7 +12,7 @@ from sqlalchemy import StaticPool, create_engine, select
 
 import problems
 from service.attempts.models import Variant
-from service.attempts.papers import find_paper, find_work
+from service.attempts.papers import find_holders_paper, find_paper, find_work
 from service.people.accounts.models import User
 from service.people.accounts.tokens import token_holder
 from service.people.courses.actions import create_course
@@ -55,6 +55,7 @@ def _sit(app: Flask, scratch: Site, time_limit_minutes: int | None) -> None:
 def _compile_queries(db: Db) -> None:
     """For the site's own database, by looking for rows that cannot be there."""
     token_holder(db, "", "browser")
+    find_holders_paper(db, "", "browser", 0)
     for find in (find_paper, find_work):
         with suppress(NotFoundError):
             find(db, User(id=0), 0)

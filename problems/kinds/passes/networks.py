@@ -22,7 +22,7 @@ SPARED = 1 / 50
 
 
 def batch_sizes(sizes: Sizes) -> tuple[int, ...]:
-    return (128, 128, 3072, 8192) if sizes.hidden == 1 else (48, 48, 512, 1024)
+    return (128, 128, 1024, 1024, 3072, 8192) if sizes.hidden == 1 else (48, 48, 512, 1024)
 
 
 def tenths(least: int, greatest: int) -> range:

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, delete, or_, select
 
@@ -19,11 +19,16 @@ _UNEXPIRED = or_(Token.expires_at.is_(None), Token.expires_at > bindparam("now")
 _HOLDS = (Token.digest == bindparam("digest"), Token.use == bindparam("use"), _UNEXPIRED, ~User.disabled)
 _HOLDER = select(User).join(Token).where(*_HOLDS)
 HOLDER_ID = select(User.id).join(Token).where(*_HOLDS).scalar_subquery()
-"""`token_holder` for use in another statement, which then takes the parameters `digest`, `use` and `now`."""
+"""`token_holder` for use in another statement."""
 
 
 def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def as_offered(secret: str, use: Use, now: datetime) -> dict[str, object]:
+    """The parameters of `HOLDER_ID`."""
+    return {"digest": digest(secret), "use": use, "now": now}
 
 
 def issue_token(db: Db, user: User, use: Use, label: str = "", lifetime: timedelta | None = None) -> str:
@@ -35,7 +40,7 @@ def issue_token(db: Db, user: User, use: Use, label: str = "", lifetime: timedel
 
 
 def token_holder(db: Db, secret: str, use: Use) -> User | None:
-    return db.scalar(_HOLDER, {"digest": digest(secret), "use": use, "now": db.now})
+    return db.scalar(_HOLDER, as_offered(secret, use, db.now))
 
 
 def revoke_token(db: Db, secret: str) -> None:

@@ -50,7 +50,7 @@ def with_shortcut(shortcut: Shortcut) -> Callable[[ViewT], ViewT]:
 
 def _guard_page() -> ResponseReturnValue | None:
     view = current_app.view_functions[request.endpoint or ""]
-    if view in _shortcuts and (token := session_token()):
+    if token := view in _shortcuts and session_token():
         check_csrf_token()
         if answer := _shortcuts[view](token, "browser", **request.view_args or {}):
             return answer
@@ -58,7 +58,8 @@ def _guard_page() -> ResponseReturnValue | None:
         return reply
     if view not in _public_views:
         admit(visitor())
-    check_csrf_token()
+    if not token:
+        check_csrf_token()
     return None
 
 

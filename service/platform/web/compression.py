@@ -7,8 +7,9 @@ from flask import Response, request
 _TEXT = {"text/html", "application/json"}
 _LEAST_BYTES = 2048
 """A shorter reply, such as an autosave's, takes a packet or two as it is."""
-_LEVEL = 6
-"""For a long set, a millisecond more than the quickest level, and 50 ms less on a slow phone's line."""
+_LONG_BYTES = 64 * 1024
+_LEVEL_IF_SHORT, _LEVEL_IF_LONG = 3, 6
+"""The higher takes three times the CPU. It saves a long set 50 ms on a slow phone's line, but one problem only 3 ms."""
 
 
 def _may_be_a_probe() -> bool:
@@ -25,7 +26,8 @@ def compress(response: Response) -> Response:
         and request.accept_encodings["gzip"]
         and not _may_be_a_probe()
     ):
-        response.set_data(gzip.compress(response.get_data(), _LEVEL, mtime=0))
+        text = response.get_data()
+        response.set_data(gzip.compress(text, _LEVEL_IF_SHORT if len(text) < _LONG_BYTES else _LEVEL_IF_LONG, mtime=0))
         response.content_encoding = "gzip"
         response.vary.add("Accept-Encoding")
     return response

@@ -1,8 +1,14 @@
+import re
+from datetime import UTC, datetime
 from functools import partial
 
 import pytest
+from sqlalchemy import update
 
+from service.people.accounts.models import Token, User
 from tests.school import NUMBER, RIGHT, WRONG, at_once
+
+LONG_AGO = datetime(2001, 1, 1, tzinfo=UTC)
 
 
 @pytest.fixture
@@ -193,3 +199,33 @@ def test_a_choice_stays_settled_however_many_attempts_follow_it(school, student)
         student.submit(problem, {name: text + " " * spaces for name, text in second.items()}, 201)
     student.submit(problem, {parts[0].id: parts[0].choices[1].id}, 409)
     assert student.api("GET", f"/problems/{problem}")["settled"].keys() == (first | second).keys()
+
+
+def test_a_page_totals_the_set_as_it_now_is_without_reading_its_questions(school, student):
+    set_id = school.problem_set(*(NUMBER | {"points": points} for points in (1, 2, 4)))
+    first = student.problems(set_id)[0]
+
+    def total(answers):
+        with school.counting_queries() as statements:
+            html = student.pages.script("POST", f"/problems/{first}/submissions", {"answers": answers})["total"]
+        return re.search("<strong>(.*)</strong>", html)[1], any(
+            "\nFROM questions" in each[-250:] for each in statements
+        )
+
+    assert total(RIGHT) == ("1 / 7", False)
+    school.instructor.api("DELETE", f"/questions/{school.questions(set_id)[1]}")
+    assert total(WRONG) == ("1 / 5", False)
+    # The student has not been dealt this one yet.
+    school.instructor.api("POST", f"/sets/{set_id}/questions", NUMBER | {"points": 8}, query_string={"despite_finished": True})
+    assert total(RIGHT) == ("1 / 13", True)
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "value"), [(User, "disabled", True), (Token, "use", "api"), (Token, "expires_at", LONG_AGO)]
+)
+def test_a_paper_is_not_opened_by_a_sign_in_that_has_ended(school, student, table, column, value):
+    path = f"/sets/{school.problem_set()}/paper"
+    student.pages.get(path)
+    with school.site.transaction() as db:
+        db.execute(update(table).values({column: value}))
+    assert "/sign-in" in student.pages.get(path, 302).location
