@@ -216,7 +216,9 @@ def test_a_page_totals_the_set_as_it_now_is_without_reading_its_questions(school
     school.instructor.api("DELETE", f"/questions/{school.questions(set_id)[1]}")
     assert total(WRONG) == ("1 / 5", False)
     # The student has not been dealt this one yet.
-    school.instructor.api("POST", f"/sets/{set_id}/questions", NUMBER | {"points": 8}, query_string={"despite_finished": True})
+    school.instructor.api(
+        "POST", f"/sets/{set_id}/questions", NUMBER | {"points": 8}, query_string={"despite_finished": True}
+    )
     assert total(RIGHT) == ("1 / 13", True)
 
 
