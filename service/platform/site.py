@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import partial, wraps
 from typing import Any, Literal, TypeVar, get_args
 
+from sqlalchemy import Connection
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import InvalidRequestError
 from sqlalchemy.orm import Mapped, Session, mapped_column
@@ -42,8 +43,9 @@ class SiteSecret(Base):
 class Db(Session):
     """The session that actions take."""
 
-    def __init__(self, site: "Site") -> None:
-        super().__init__(site.engine, expire_on_commit=False)
+    def __init__(self, site: "Site", within: Connection | None = None) -> None:
+        """`within` a connection's transaction, a commit lasts only if that transaction does."""
+        super().__init__(within or site.engine, expire_on_commit=False, join_transaction_mode="create_savepoint")
         self.site = site
         self.now = site.clock()
         """When the request or the job began, so that waiting for a lock never makes work late."""

@@ -41,6 +41,8 @@ def _start_timing(_app: Flask, **_others: object) -> None:
 @request_finished.connect
 def _account(_app: Flask, response: Response, **_others: object) -> None:
     """By endpoint and not by path: links carry secrets in theirs."""
+    if "is_rehearsal" in g:
+        return
     seconds, endpoint, status = time.perf_counter() - g.started, request.endpoint or "none", response.status_code
     REQUEST_SECONDS.labels(endpoint, status).observe(seconds)
     level = logging.WARNING if status >= 500 or seconds > _SLOW_SECONDS else logging.INFO
