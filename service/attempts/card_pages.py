@@ -7,6 +7,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from jinja2 import pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from problems import Status
@@ -37,7 +39,9 @@ class AnswerGroup(NamedTuple):
 
 
 @blueprint.app_template_filter()
-def status_name(status: Status) -> Markup:
+@pass_context
+def status_name(_context: Context, status: Status) -> Markup:
+    """Taking the context stops Jinja from working out `"review" | status_name` once, in its first reader's language."""
     return in_html(_STATUS_NAMES[status])
 
 

@@ -7,6 +7,7 @@ each would else copy all the memory that building it touches.
 import re
 import secrets
 from functools import partial
+from typing import Any
 
 from flask import Flask, appcontext_pushed, g
 from flask.testing import FlaskClient
@@ -34,7 +35,7 @@ class _Student:
     def __init__(self, browser: FlaskClient) -> None:
         self._browser, self._csrf_token = browser, ""
 
-    def call(self, path: str, **request: object) -> None:
+    def call(self, path: str, **request: Any) -> None:
         method = "POST" if request else "GET"
         headers = {"X-CSRFToken": self._csrf_token}
         reply = self._browser.open(path, method=method, headers=headers, follow_redirects=True, **request)
