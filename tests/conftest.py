@@ -1,6 +1,7 @@
 """Fixtures for the service. A test that uses `site` runs on SQLite and, where one is given, on PostgreSQL."""
 
 import gc
+import os
 from datetime import UTC, datetime, timedelta
 from random import Random
 
@@ -11,6 +12,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 pytest_plugins = ["tests.databases", "tests.browser.fixtures"]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a timer."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_finish():

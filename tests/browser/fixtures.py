@@ -43,12 +43,18 @@ def playwright():
         yield playwright
 
 
+def whole_chromium():
+    names = (os.environ.get("GATEWORK_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return program("Chromium", *names)
+
+
 @pytest.fixture(scope="session")
 def chromium(playwright):
-    names = (os.environ.get("GATEWORK_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    """Its headless shell draws the same pages, and opens a window for a seventh of the CPU. It has no profiles."""
+    shell = "GATEWORK_TEST_CHROMIUM" not in os.environ and shutil.which("chromium-headless-shell")
     # Left to itself, a tab whose page failed to load tries again at a moment that no test chose.
     with playwright.chromium.launch(
-        executable_path=program("Chromium", *names), args=["--disable-auto-reload"]
+        executable_path=shell or whole_chromium(), args=["--disable-auto-reload"]
     ) as browser:
         yield browser
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.fixtures import PHONE, assert_usable, served
+from tests.browser.fixtures import PHONE, assert_usable, served, whole_chromium
 from tests.service.integrations.lti.campus import Campus
 
 pytestmark = pytest.mark.browser
@@ -26,12 +26,11 @@ class Tool:
 
 
 @pytest.fixture(scope="module")
-def blocking(chromium, tmp_path_factory):
-    program = chromium.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"].partition(" --")[0]
+def blocking(playwright, tmp_path_factory):
     profile = tmp_path_factory.mktemp("profile")
     (profile / "Default").mkdir()
     (profile / "Default" / "Preferences").write_text(json.dumps({"profile": {"cookie_controls_mode": 1}}))
-    with chromium.browser_type.launch_persistent_context(profile, executable_path=program) as context:
+    with playwright.chromium.launch_persistent_context(profile, executable_path=whole_chromium()) as context:
         yield context
 
 
