@@ -57,7 +57,7 @@ class Revisit(Base):
     times_right: Mapped[int]
 
 
-class StopPlace(Base):
+class StopPosition(Base):
     """Where a course has put a stop. Stops with no row come last, in their usual order."""
 
     __tablename__ = "stop_places"

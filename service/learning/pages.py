@@ -19,8 +19,8 @@ add_entry("course", 26, "learning.mistakes", N_("Your mistakes"), ("student",))
 
 
 @blueprint.app_template_global()
-def practice_place(member: Member, variant_id: int) -> views.Place:
-    return views.place_of(db(), member, variant_id)
+def practice_origin(member: Member, variant_id: int) -> views.PracticeOrigin:
+    return views.origin_of(db(), member, variant_id)
 
 
 @blueprint.app_template_global()

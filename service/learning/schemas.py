@@ -93,13 +93,13 @@ class MistakeIn(Input):
     mistake: Line
 
 
-class PlaceIn(Input):
+class ArrangedStopIn(Input):
     id: Line
     hidden: bool = False
 
 
 class OrderIn(Input):
-    stops: Annotated[list[PlaceIn], Field(description="Every stop, once.")]
+    stops: Annotated[list[ArrangedStopIn], Field(description="Every stop, once.")]
 
 
 class MoveIn(Input):
@@ -112,7 +112,7 @@ class WorksheetOfferIn(Input):
     despite_draft: bool = Field(False, description="Offer it while its set is a draft. An exam's always waits.")
 
 
-class PlaceOut(Output):
+class ArrangedStopOut(Output):
     id: str
     title: str
     hidden: bool
@@ -127,7 +127,7 @@ class WorksheetOfferOut(WorksheetOut):
 
 
 class ArrangementOut(Output):
-    stops: list[PlaceOut]
+    stops: list[ArrangedStopOut]
     worksheets: list[WorksheetOfferOut]
 
 

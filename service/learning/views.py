@@ -63,7 +63,7 @@ def stop_view(db: Db, member: Member, stop: Stop) -> StopOut:
     )
 
 
-class Place(NamedTuple):
+class PracticeOrigin(NamedTuple):
     """Where a practice problem stands on the path, and what can be drawn in its place."""
 
     stop: Stop | None
@@ -73,13 +73,13 @@ class Place(NamedTuple):
     sizes: list[SizeOut]
 
 
-def place_of(db: Db, member: Member, variant_id: int) -> Place:
+def origin_of(db: Db, member: Member, variant_id: int) -> PracticeOrigin:
     variant, exercise = db.get_one(Variant, variant_id), db.get(Exercise, variant_id)
     recipe = another_recipe(db, member, variant)
     revisits = find_mistake(exercise.revisits, [variant.problem]) if exercise and exercise.revisits else None
     stop = all_stops().get(recipe.stop or "") if recipe else None
     level = stop.levels[recipe.level].title.render(language()) if stop and recipe and recipe.level else None
-    return Place(stop, level, revisits, bool(recipe), sizes_of(recipe) if recipe else [])
+    return PracticeOrigin(stop, level, revisits, bool(recipe), sizes_of(recipe) if recipe else [])
 
 
 Outcome = Literal["sealed", "slipped", "passed", "mastered", "avoided", "spent", "free"]

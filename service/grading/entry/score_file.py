@@ -43,7 +43,7 @@ class RefusedLinesError(InvalidError):
         return {"faults": listed, "fault_count": len(self.faults)}
 
 
-def _table(data: bytes) -> tuple[headers.Header, list[headers.Row]]:
+def _table(data: bytes) -> tuple[headers.Header, list[headers.FileRow]]:
     """Of the first sheet that names people."""
     for rows in read_sheets(data, "", "").rows.values():
         filled = [row for row in rows if any(cell.strip() for cell in row.cells)]
@@ -52,7 +52,7 @@ def _table(data: bytes) -> tuple[headers.Header, list[headers.Row]]:
     raise refusal(_("No column says whose scores these are. Head one with Student ID, Email or Name."))
 
 
-def _cell(row: headers.Row, index: int | None) -> str:
+def _cell(row: headers.FileRow, index: int | None) -> str:
     return row.cells[index].strip() if index is not None and index < len(row.cells) else ""
 
 
@@ -82,7 +82,7 @@ class ScoreFile:
         return [ScoreChange(**each.model_dump(include=set(fields))) for each in self.outcome.changes]
 
     @contextmanager
-    def _noting_faults(self, row: headers.Row, question: Question | None = None) -> Iterator[None]:
+    def _noting_faults(self, row: headers.FileRow, question: Question | None = None) -> Iterator[None]:
         try:
             yield
         except (RefusalError, BadCellError) as error:
@@ -91,7 +91,7 @@ class ScoreFile:
                 cause = _("Problem %(number)s: %(cause)s", number=question.position, cause=cause)
             self._faults.append((row.line, cause))
 
-    def _student(self, row: headers.Row, scores: dict[Question, float]) -> Row | None:
+    def _student(self, row: headers.FileRow, scores: dict[Question, float]) -> Row | None:
         """None for a row of totals or averages."""
         cells = {column: tidy(_cell(row, index)) for column, index in self._header.columns.items()}
         student_id, email = cells.get("student_id", ""), cells.get("email", "")
@@ -120,12 +120,12 @@ class ScoreFile:
             raise InvalidError(_("“%(who)s” is on line %(line)s too.", who=who, line=first))
         return found[0]
 
-    def _total(self, row: headers.Row) -> float | None:
+    def _total(self, row: headers.FileRow) -> float | None:
         with suppress(InvalidError):
             return read_points(_cell(row, self._columns.total))
         return None
 
-    def _read(self, row: headers.Row) -> None:
+    def _read(self, row: headers.FileRow) -> None:
         if any(cell.strip() for cell in row.cells[len(self._header.row.cells) :]):
             raise InvalidError(_("This row has more cells than the header. Is a decimal comma splitting a score?"))
         scores, faults = {}, len(self._faults)
@@ -148,7 +148,7 @@ class ScoreFile:
                 self._compare(row, student, question, scores.get(question), outdated=question in outdated)
 
     def _compare(
-        self, row: headers.Row, student: Row, question: Question, score: float | None, *, outdated: bool
+        self, row: headers.FileRow, student: Row, question: Question, score: float | None, *, outdated: bool
     ) -> None:
         now, note = self.board.score(student.id, question.id), _cell(row, self._columns.notes.get(question))
         if score is None or look_alike(now, score):

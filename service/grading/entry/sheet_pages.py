@@ -12,7 +12,7 @@ from service.grading.entry import sheets
 from service.grading.entry.handing_back import hand_back
 from service.grading.entry.schemas import TakeBackIn, TypedSheet, TypedSheetIn
 from service.grading.entry.scores import read_points
-from service.grading.entry.spares import students_of
+from service.grading.entry.spare_sheets import students_of
 from service.people.courses.access import in_care_of
 from service.people.courses.models import Member
 from service.platform.errors import ConflictError, InvalidError, NotFoundError

@@ -23,7 +23,7 @@ from service.grading.corrections.overrides import ByHand, share_of, write_overri
 from service.grading.entry.rubrics import as_answer, as_typed
 from service.grading.entry.schemas import TakeBackIn, TypedPart, TypedProblem, TypedProblemIn, TypedSheet, TypedSheetIn
 from service.grading.entry.scores import look_alike
-from service.grading.entry.spares import give_spare, replace_variants, stored_variants, writer_named
+from service.grading.entry.spare_sheets import give_spare, replace_variants, stored_variants, writer_named
 from service.grading.uploads.answers import is_on_paper, on_paper
 from service.people.courses.access import in_care_of, or_not_found, require, require_unlocked
 from service.people.courses.models import Member

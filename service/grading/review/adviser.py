@@ -81,7 +81,7 @@ def ask(settings: Settings, problem: AnyProblem, text: str) -> dict[str, bool]:
     body = orjson.dumps(request_for(problem, text, settings.adviser_model))
     reply = outbound.call(settings, "POST", str(settings.adviser_url), headers=headers, body=body, timeout=_TIMEOUT)
     if not reply.ok:
-        raise RefusedError(reply.status)
+        raise AdviceRefusedError(reply.status)
     try:
         content = _Completion.model_validate_json(reply.body).choices[0].message.content
     except ValidationError as error:
@@ -92,7 +92,7 @@ def ask(settings: Settings, problem: AnyProblem, text: str) -> dict[str, bool]:
         return {}
 
 
-class RefusedError(outbound.CallFailedError):
+class AdviceRefusedError(outbound.CallFailedError):
     def __init__(self, status: int) -> None:
         super().__init__(f"HTTP {status}")
         self.is_about_the_answer = status in _REFUSED_ANSWER
@@ -122,7 +122,7 @@ def advise(db: Db, job: Job) -> timedelta | None:
                 _without(answer.text, (student.email, student.name, student.student_id)),
             )
         except outbound.CallFailedError as error:
-            fault, settled = str(error), isinstance(error, RefusedError) and error.is_about_the_answer
+            fault, settled = str(error), isinstance(error, AdviceRefusedError) and error.is_about_the_answer
         db.execute(update(ReviewSettings).filter_by(course_id=course_id).values(adviser_fault=fault))
         if not settled:
             return _PAUSE

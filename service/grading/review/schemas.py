@@ -15,7 +15,7 @@ LONGEST_COMMENT = 500
 Comment = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_COMMENT, pattern=r"^[^\x00]*$")]
 
 
-class Level(float, Enum):
+class AgreementLevel(float, Enum):
     USUAL = USUAL_LEVEL
     STRICT = 0.98
     HAND = BY_HAND
@@ -83,8 +83,8 @@ class QuestionAgreement(Output):
 class SettingsIn(Input):
     """What is left out stays as it is."""
 
-    level: Level = Field(
-        Level.USUAL, description="How often automatic verdicts must agree with staff; 1 is all by hand."
+    level: AgreementLevel = Field(
+        AgreementLevel.USUAL, description="How often automatic verdicts must agree with staff; 1 is all by hand."
     )
     adviser: bool = False
 

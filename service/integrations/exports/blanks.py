@@ -45,7 +45,7 @@ class Option:
 
 
 @dataclass(frozen=True, slots=True)
-class Pick:
+class ChoiceBlank:
     options: Sequence[Option]
     multiple: bool
 
@@ -58,7 +58,7 @@ class ExportedPart:
     group: Markup
     label: Markup
     hint: Markup
-    blanks: Sequence[Number | Pick]
+    blanks: Sequence[Number | ChoiceBlank]
     """Row by row."""
     columns: int
 
@@ -120,7 +120,7 @@ class BlankMaker:
         ]
 
     def _asked(
-        self, part: Part, hints: Sequence[Text | None], blanks: Sequence[Number | Pick], columns: int
+        self, part: Part, hints: Sequence[Text | None], blanks: Sequence[Number | ChoiceBlank], columns: int
     ) -> ExportedPart:
         group = phrase(part.group, self.language) if part.group else Markup()
         hint = Markup(" ").join(phrase(each, self.language) for each in hints if each)
@@ -198,4 +198,4 @@ class BlankMaker:
             # Worked solutions name options by letter.
             label = Markup("{}. {}").format(choice.id.upper(), phrase(choice.label, self.language))
             options.append(Option(label, credit, feedback))
-        return self._asked(part, [_TICK_ALL if multiple else None], [Pick(options, multiple)], 1)
+        return self._asked(part, [_TICK_ALL if multiple else None], [ChoiceBlank(options, multiple)], 1)

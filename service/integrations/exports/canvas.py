@@ -8,7 +8,7 @@ from statistics import fmean
 
 from problems import Text
 from service.integrations.exports import qti
-from service.integrations.exports.blanks import ExportedPart, Number, Pick
+from service.integrations.exports.blanks import ChoiceBlank, ExportedPart, Number
 from service.integrations.exports.losses import CannotCarryError
 from service.integrations.exports.pools import ExportedVariant, Pool, Writer
 from service.integrations.exports.schemas import Loss
@@ -29,9 +29,9 @@ _Slot = tuple[str, int]
 """A part's id, and the index of one of its blanks."""
 
 
-def _weighs_ticks_otherwise(blank: Number | Pick | None) -> bool:
+def _weighs_ticks_otherwise(blank: Number | ChoiceBlank | None) -> bool:
     """In Canvas a wrong tick cancels exactly one right one."""
-    if not (isinstance(blank, Pick) and blank.multiple):
+    if not (isinstance(blank, ChoiceBlank) and blank.multiple):
         return False
     worth = max(option.credit for option in blank.options)
     return any(abs(abs(option.credit) - worth) > 1e-9 for option in blank.options)
@@ -84,7 +84,7 @@ class _Canvas(Writer):
 class CanvasGroups(_Canvas):
     """One quiz, with a group for each answer. Every question repeats its statement, so any draw makes sense."""
 
-    def _groups(self, pool: Pool) -> list[qti.Group]:
+    def _groups(self, pool: Pool) -> list[qti.QuestionGroup]:
         size = max(sum(len(asked.blanks) for asked in item.parts) for item in pool.items)
         if size > MOST_GROUPS:
             raise CannotCarryError("too-many-questions")
@@ -101,7 +101,7 @@ class CanvasGroups(_Canvas):
         groups += ([each for questions in others[hand::hands] for each in questions] for hand in range(hands))
         worth = [fmean(question.points for question in questions) for questions in groups]
         return [
-            qti.Group(f"{pool.name} ({number})", pool.points * share / sum(worth), questions)
+            qti.QuestionGroup(f"{pool.name} ({number})", pool.points * share / sum(worth), questions)
             for number, (questions, share) in enumerate(zip(groups, worth, strict=True), 1)
         ]
 

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup
 
 from problems import Text
-from service.integrations.exports.blanks import ExportedPart, Number, Pick, decimal
+from service.integrations.exports.blanks import ChoiceBlank, ExportedPart, Number, decimal
 from service.integrations.exports.markup import XML_DECLARATION, add, portable, write_element
 from service.integrations.exports.pools import ExportedVariant, Pool, Writer
 from service.platform.errors import InvalidError
@@ -56,8 +56,8 @@ def _answer(credit: float, text: str, feedback: str = "") -> str:
     return worth + text + (f"#{_inside(feedback)}" if feedback else "")
 
 
-def _blank(blank: Number | Pick, weight: int) -> str:
-    if isinstance(blank, Pick):
+def _blank(blank: Number | ChoiceBlank, weight: int) -> str:
+    if isinstance(blank, ChoiceBlank):
         shape = "MULTIRESPONSE" if blank.multiple else "MULTICHOICE_V"
         answers = [_answer(each.credit, _inside(each.label), each.feedback) for each in blank.options]
     else:

@@ -9,7 +9,7 @@ from itertools import count
 from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from service.integrations.exports.blanks import Number, Pick, decimal
+from service.integrations.exports.blanks import ChoiceBlank, Number, decimal
 from service.integrations.exports.markup import XML_DECLARATION, add, write_element
 from service.sets.images import IMAGE_ADDRESS, content_of
 from service.sets.models import Image
@@ -25,13 +25,13 @@ _SETTINGS_TYPE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 class Item:
     title: str
     html: str
-    blank: Number | Pick | None = None
+    blank: Number | ChoiceBlank | None = None
     """None for text that asks nothing."""
     points: float = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class QuestionGroup:
     """Each student gets one of its questions."""
 
     title: str
@@ -43,7 +43,7 @@ class Group:
 class Quiz:
     title: str
     description: str
-    entries: Sequence[Item | Group]
+    entries: Sequence[Item | QuestionGroup]
 
 
 def _points(points: float) -> str:
@@ -85,7 +85,7 @@ def _number(presentation: Element, rules: Element, number: Number) -> None:
         _between(add(either, "and"), low, high)
 
 
-def _pick(item: Element, presentation: Element, rules: Element, pick: Pick) -> None:
+def _pick(item: Element, presentation: Element, rules: Element, pick: ChoiceBlank) -> None:
     cardinality = "Multiple" if pick.multiple else "Single"
     shown = add(add(presentation, "response_lid", ident=_RESPONSE, rcardinality=cardinality), "render_choice")
     # Canvas keeps an option's id only if it is a number.
@@ -105,8 +105,8 @@ def _pick(item: Element, presentation: Element, rules: Element, pick: Pick) -> N
             add(_right_if(rules), "varequal", ident, respident=_RESPONSE)
 
 
-def _question_type(blank: Number | Pick | None) -> str:
-    if isinstance(blank, Pick):
+def _question_type(blank: Number | ChoiceBlank | None) -> str:
+    if isinstance(blank, ChoiceBlank):
         return "multiple_answers_question" if blank.multiple else "multiple_choice_question"
     return "numerical_question" if blank else "text_only_question"
 
@@ -124,7 +124,7 @@ def _item(parent: Element, question: Item, points: float, ident: str) -> None:
         return
     rules = add(item, "resprocessing")
     add(rules, "outcomes/decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
-    if isinstance(question.blank, Pick):
+    if isinstance(question.blank, ChoiceBlank):
         _pick(item, presentation, rules, question.blank)
     else:
         _number(presentation, rules, question.blank)
@@ -163,7 +163,7 @@ def _ident(quiz: Quiz) -> str:
     """Canvas overwrites a quiz whose id it has imported before, so the id follows the content."""
     digest = sha256(repr((quiz.title, quiz.description)).encode())
     for entry in quiz.entries:
-        for question in entry.questions if isinstance(entry, Group) else [entry]:
+        for question in entry.questions if isinstance(entry, QuestionGroup) else [entry]:
             digest.update(f"{entry.title} {entry.points} {question.html} {question.blank}".encode())
     return f"g{digest.hexdigest()[:32]}"
 

@@ -13,7 +13,15 @@ from service.integrations.lti.calls import PlatformError, read
 from service.integrations.lti.contexts import find_connection, inherit_set, lock_context, original_of
 from service.integrations.lti.grades import owe
 from service.integrations.lti.logins import require_enabled
-from service.integrations.lti.messages import CLAIM, COLUMN_SCOPE, LINKING, SET_PARAMETER, Column, Launch, LinkRequest
+from service.integrations.lti.messages import (
+    CLAIM,
+    COLUMN_SCOPE,
+    LINKING,
+    SET_PARAMETER,
+    Launch,
+    LinkRequest,
+    LmsColumn,
+)
 from service.integrations.lti.models import Context, LineItem, SetKey
 from service.people.courses.models import Member
 from service.platform.db import Json
@@ -117,7 +125,7 @@ def add_column(db: Db, actor: Member, assignment: Assignment) -> None:
     try:
         wanted = _column_for(key)
         reply = services.ask(db, context.platform, COLUMN_SCOPE, "POST", context.columns_url, services.COLUMN, wanted)
-        column = read(reply, Column)
+        column = read(reply, LmsColumn)
     except PlatformError as error:
         raise ConflictError(_("The LMS did not add the column: %(cause)s", cause=error)) from None
     lock_context(db, Context.id == context.id)

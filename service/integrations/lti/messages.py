@@ -65,7 +65,7 @@ class Message(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
 
-class Person(Message):
+class LmsPerson(Message):
     subject: Opaque
     roles: list[str]
     name: Label = None
@@ -105,7 +105,7 @@ class LinkRequest(Message):
     data: str | None = None
 
 
-class Launch(Person):
+class Launch(LmsPerson):
     subject: Opaque = Field(validation_alias="sub")
     roles: list[str] = Field(validation_alias=CLAIM + "roles")
     student_id: Label = Field(None, validation_alias=AliasPath(CLAIM + "lis", "person_sourcedid"))
@@ -126,17 +126,17 @@ class Launch(Person):
     link_request: LinkRequest | None = Field(None, validation_alias=LINKING + "deep_linking_settings")
 
 
-class RosterEntry(Person):
+class RosterEntry(LmsPerson):
     subject: Opaque = Field(validation_alias="user_id")
     student_id: Label = Field(None, validation_alias="lis_person_sourcedid")
     status: str | None = None
 
 
-class Roster(Message):
+class LmsRoster(Message):
     members: list[RosterEntry]
 
 
-class Column(Message):
+class LmsColumn(Message):
     url: Url = Field(validation_alias="id")
     maximum: float | None = Field(None, validation_alias="scoreMaximum")
     set_key: Label = Field(None, validation_alias="resourceId")

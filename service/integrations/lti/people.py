@@ -10,7 +10,7 @@ from sqlalchemy.orm import contains_eager
 from service.attempts.models import Sitting
 from service.attempts.papers import HAS_WORK
 from service.integrations.lti.grades import owe
-from service.integrations.lti.messages import Launch, Person, RosterEntry
+from service.integrations.lti.messages import Launch, LmsPerson, RosterEntry
 from service.integrations.lti.models import Context, Enrolment, Identity, Platform
 from service.people.accounts.actions import require_not_disabled
 from service.people.accounts.models import User
@@ -23,7 +23,7 @@ from service.platform.site import Db
 _VISIT = timedelta(days=1)
 
 
-def accounts_of(db: Db, platform: Platform, people: Sequence[Person]) -> dict[str, User]:
+def accounts_of(db: Db, platform: Platform, people: Sequence[LmsPerson]) -> dict[str, User]:
     """By subject, made where missing."""
     subjects = Identity.subject.in_([person.subject for person in people])
     known = db.scalars(select(Identity).where(Identity.platform_id == platform.id, subjects))
@@ -37,7 +37,7 @@ def accounts_of(db: Db, platform: Platform, people: Sequence[Person]) -> dict[st
     return users
 
 
-def _new_members(db: Db, context: Context, newcomers: Sequence[tuple[User, Person]]) -> list[Member]:
+def _new_members(db: Db, context: Context, newcomers: Sequence[tuple[User, LmsPerson]]) -> list[Member]:
     """A member from a roster file goes to the person with its student ID, unless there is work in it.
 
     Some platforms let people edit their own ID, so it must never open someone else's work.
@@ -68,7 +68,7 @@ def _new_members(db: Db, context: Context, newcomers: Sequence[tuple[User, Perso
     return members
 
 
-def _enrolments(db: Db, context: Context, people: Sequence[Person]) -> list[Enrolment]:
+def _enrolments(db: Db, context: Context, people: Sequence[LmsPerson]) -> list[Enrolment]:
     """One for each person, who must be distinct, in their order. The context must be locked."""
     users = accounts_of(db, context.platform, people)
     members = select(Member, Enrolment).outerjoin(Enrolment, Enrolment.member_id == Member.id)

@@ -12,7 +12,7 @@ from service.integrations.lti.calls import LONGEST_WAIT, PlatformError, read
 from service.integrations.lti.contexts import lock_context
 from service.integrations.lti.grades import owe
 from service.integrations.lti.links import note_column
-from service.integrations.lti.messages import COLUMN_SCOPE, READ_COLUMN_SCOPE, ROSTER_SCOPE, Column, Roster
+from service.integrations.lti.messages import COLUMN_SCOPE, READ_COLUMN_SCOPE, ROSTER_SCOPE, LmsColumn, LmsRoster
 from service.integrations.lti.models import Context, LineItem, SetKey
 from service.integrations.lti.people import drop_unlisted, take_roster_page
 from service.people.courses.models import Course
@@ -122,7 +122,7 @@ def _turn_page(db: Db, context: Context, job: Job, reply: Reply, **carried: obje
 @_reporting_to("roster_error", _MOST_TRIES)
 def read_roster(db: Db, context: Context, job: Job) -> None:
     reply = services.ask(db, context.platform, ROSTER_SCOPE, "GET", job.arguments["url"], services.ROSTER)
-    entries = read(reply, Roster).members
+    entries = read(reply, LmsRoster).members
     lock_context(db, Context.id == context.id)
     listed = job.arguments.get("listed", 0) + take_roster_page(db, context, entries)
     if _turn_page(db, context, job, reply, listed=listed):
@@ -138,7 +138,7 @@ def read_columns(db: Db, context: Context, job: Job) -> None:
     """Finds the columns of links that nobody has opened yet, and forgets those that were deleted."""
     scope = _reading_scope(context) or READ_COLUMN_SCOPE
     reply = services.ask(db, context.platform, scope, "GET", job.arguments["url"], services.COLUMNS)
-    columns = read(reply, list[Column])
+    columns = read(reply, list[LmsColumn])
     lock_context(db, Context.id == context.id)
     keys = {key.key: key for key in db.scalars(select(SetKey).filter_by(context_id=context.id))}
     known = {item.url: item for item in db.scalars(select(LineItem).filter_by(context_id=context.id))}
@@ -163,7 +163,7 @@ def resize_column(db: Db, context: Context, job: Job) -> None:
     if item is None:
         return
     reply = services.ask(db, context.platform, COLUMN_SCOPE, "GET", item.url, services.COLUMN)
-    item.maximum = read(reply, Column).maximum
+    item.maximum = read(reply, LmsColumn).maximum
     if isclose(item.maximum or 0, job.arguments["before"], abs_tol=0.005):
         # A PUT replaces the whole column.
         resized = {**read(reply, Json), "scoreMaximum": item.points}

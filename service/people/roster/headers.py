@@ -43,13 +43,13 @@ _LONGEST_HEADING = 80
 _HALVES: dict[Column, Column] = {"first_name": "last_name", "last_name": "first_name"}
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     line: int
     cells: list[str]
 
 
 class Header(NamedTuple):
-    row: Row
+    row: FileRow
     columns: dict[Column, int]
     canvas_id: int | None
     """In a Canvas gradebook, the column of Canvas's own number, which is no student ID."""
@@ -78,7 +78,7 @@ def _candidates(column: Column, headings: Sequence[tuple[str, str, str]]) -> Ite
                 yield _RANKS[column][reading], looseness, index
 
 
-def _as_header(row: Row) -> Header:
+def _as_header(row: FileRow) -> Header:
     headings = [_readings(cell[:_LONGEST_HEADING]) for cell in row.cells]
     literal = [readings[0] for readings in headings]
     canvas_id = literal.index("id") if "id" in literal and {"sisuserid", "sisloginid"} & {*literal} else None
@@ -92,7 +92,7 @@ def _as_header(row: Row) -> Header:
     return Header(row, columns, canvas_id)
 
 
-def _position(row: Row, wanted: str) -> int | None:
+def _position(row: FileRow, wanted: str) -> int | None:
     """Of the column with this heading or, counted from 1, this number."""
     headings = [cell.strip().casefold() for cell in row.cells]
     if wanted.casefold() in headings:
@@ -100,7 +100,7 @@ def _position(row: Row, wanted: str) -> int | None:
     return {str(index + 1): index for index in range(len(headings))}.get(wanted)
 
 
-def find_header(rows: Sequence[Row], assigned: Mapping[Column, str]) -> Header:
+def find_header(rows: Sequence[FileRow], assigned: Mapping[Column, str]) -> Header:
     """The row near the top that names the most columns; failing that, the first of the fullest. Titles stand above."""
 
     def merit(header: Header) -> tuple[int, int, int]:

@@ -16,13 +16,13 @@ from service.people.roster.matching import MemberRow, match, plain_id
 from service.people.roster.members import begin_change, restoring
 from service.people.roster.reading import Person, RosterFile
 from service.people.roster.schemas import ImportIn, ImportOut, PreviewOut
-from service.people.roster.sections import Move, note_moves
+from service.people.roster.sections import SectionMove, note_moves
 from service.platform.errors import InvalidError
 from service.platform.i18n import _
 from service.platform.site import Db
 
 
-class Change(NamedTuple):
+class RosterChange(NamedTuple):
     before: MemberRow
     after: Person
 
@@ -30,8 +30,8 @@ class Change(NamedTuple):
 @dataclass
 class Plan:
     add: list[Person] = field(default_factory=list)
-    update: list[Change] = field(default_factory=list)
-    restore: list[Change] = field(default_factory=list)
+    update: list[RosterChange] = field(default_factory=list)
+    restore: list[RosterChange] = field(default_factory=list)
     unchanged: int = 0
     staff: list[Person] = field(default_factory=list)
     missing: list[MemberRow] = field(default_factory=list)
@@ -53,7 +53,7 @@ def _updated(member: MemberRow, row: Person) -> Person:
     return Person(row.name or member.name, row.email or member.email, student_id, row.section or member.section)
 
 
-def _vouched(change: Change) -> bool:
+def _vouched(change: RosterChange) -> bool:
     return change.before.on_roster or change.after.email != change.before.email
 
 
@@ -67,9 +67,9 @@ def _plan(db: Db, actor: Member, rows: Sequence[Person]) -> Plan:
         elif member.role != "student":
             plan.staff.append(row)
         elif member.dropped:
-            plan.restore.append(Change(member, _updated(member, row)))
+            plan.restore.append(RosterChange(member, _updated(member, row)))
         elif (after := _updated(member, row)) != (member.name, member.email, member.student_id, member.section):
-            plan.update.append(Change(member, after))
+            plan.update.append(RosterChange(member, after))
         else:
             plan.unchanged += 1
     students, present = (
@@ -111,7 +111,7 @@ def import_roster(db: Db, actor: Member, request: ImportIn) -> ImportOut:
     ]
     with restoring(db, actor.course_id) if plan.restore else nullcontext():
         db.execute(update(Member), [*changes, *({"id": member_id, "dropped": True} for member_id in sorted(drops))])
-    moves = (Move(before.id, before.section, after.section) for before, after in (*plan.update, *plan.restore))
+    moves = (SectionMove(before.id, before.section, after.section) for before, after in (*plan.update, *plan.restore))
     note_moves(db, actor.course_id, moves)
     if plan.add:
         added = [{**row._asdict(), "course_id": actor.course_id, "on_roster": True} for row in plan.add]

@@ -14,7 +14,7 @@ from service.people.courses.access import in_care_of, not_found, or_not_found, r
 from service.people.courses.actions import lock_people
 from service.people.courses.models import Member
 from service.people.roster.schemas import PeopleSearch, PersonChange, PersonIn
-from service.people.roster.sections import Move, note_moves
+from service.people.roster.sections import SectionMove, note_moves
 from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.schemas import assign
@@ -151,7 +151,7 @@ def update_person(db: Db, actor: Member, person: Member, details: PersonChange) 
     section = person.section
     _fill(person, details)
     if person.is_student:
-        note_moves(db, actor.course_id, [Move(person.id, section, person.section)])
+        note_moves(db, actor.course_id, [SectionMove(person.id, section, person.section)])
 
 
 def restoring(db: Db, course_id: int) -> AbstractContextManager[None]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from service.people.accounts.addresses import as_address
 from service.people.roster import cells
-from service.people.roster.headers import ASSIGNABLE, NAME_COLUMNS, Column, Header, Row, assign_columns, find_header
+from service.people.roster.headers import ASSIGNABLE, NAME_COLUMNS, Column, FileRow, Header, assign_columns, find_header
 from service.people.roster.remarks import is_remark
 from service.people.roster.sheets import read_sheets, refusal
 from service.platform.errors import InvalidError
@@ -32,17 +32,17 @@ class Roster(NamedTuple):
     notes: list[str]
 
 
-def _cell(row: Row, index: int | None) -> str:
+def _cell(row: FileRow, index: int | None) -> str:
     return cells.tidy(row.cells[index]) if index is not None and index < len(row.cells) else ""
 
 
-def _name(row: Row, header: Header) -> str:
+def _name(row: FileRow, header: Header) -> str:
     whole, first, last = (_cell(row, header.columns.get(column)) for column in NAME_COLUMNS)
     name = whole if header.canvas_id is None else cells.from_sortable(whole)
     return cells.read_name(name) or cells.join_name(first, last)
 
 
-def _person(row: Row, header: Header) -> Person | None:
+def _person(row: FileRow, header: Header) -> Person | None:
     if any(cell.strip() for cell in row.cells[len(header.row.cells) :]):
         raise cells.BadCellError(_("There are more cells than the header has. Put quotes around a name with a comma."))
 
@@ -54,7 +54,7 @@ def _person(row: Row, header: Header) -> Person | None:
     return Person(name, email, student_id, cell("section") or None) if name or email or student_id else None
 
 
-def _is_canvas_own(row: Row, header: Header) -> bool:
+def _is_canvas_own(row: FileRow, header: Header) -> bool:
     """The rows for points and posting policy, and the test student."""
     if header.canvas_id is None or _cell(row, header.columns.get("student_id")):
         return False
@@ -62,7 +62,7 @@ def _is_canvas_own(row: Row, header: Header) -> bool:
     return not identified or bool(_TEST_STUDENT.fullmatch(_name(row, header)))
 
 
-def _entries(rows: Sequence[Row], header: Header) -> Iterator[tuple[Row, Person | None]]:
+def _entries(rows: Sequence[FileRow], header: Header) -> Iterator[tuple[FileRow, Person | None]]:
     """Each row under the header with its person, if it holds one."""
     for previous, row in pairwise(rows[rows.index(header.row) :]):
         after_gap = row.line > previous.line + 1 and previous is not header.row
@@ -78,7 +78,7 @@ def _keys(person: Person) -> list[tuple[str | None, ...]]:
     return [*known] or [("name", person.name, person.section)]
 
 
-def _read_sheet(rows: Sequence[Row], header: Header) -> Roster:
+def _read_sheet(rows: Sequence[FileRow], header: Header) -> Roster:
     people: dict[int, Person] = {}
     line_of: dict[tuple[str | None, ...], int] = {}
     notes = []
@@ -131,7 +131,7 @@ class RosterFile:
         self.data, self.layout = data, Layout()
         self._choices = {name: choice for name, choice in choices.items() if choice}
 
-    def _sheets(self) -> dict[str, list[Row]]:
+    def _sheets(self) -> dict[str, list[FileRow]]:
         choice = self._choices.get
         sheets, encoding, delimiter = read_sheets(self.data, choice("encoding", ""), choice("delimiter", ""))
         self.layout = Layout(encoding, delimiter, [*filter(None, sheets)])
@@ -143,10 +143,10 @@ class RosterFile:
         filled = {name: [row for row in rows if "".join(row.cells).strip()] for name, rows in sheets.items()}
         return {name: rows for name, rows in filled.items() if rows}
 
-    def _tables(self) -> dict[str, tuple[list[Row], Header]]:
+    def _tables(self) -> dict[str, tuple[list[FileRow], Header]]:
         """The sheets that have a header. One of notes may have a cell that says "Name", so real tables come first."""
         assigned = {column: self._choices[column] for column in ASSIGNABLE if column in self._choices}
-        tables: dict[str, tuple[list[Row], Header]] = {}
+        tables: dict[str, tuple[list[FileRow], Header]] = {}
         faults = []
         for name, rows in self._sheets().items():
             header = find_header(rows, assigned)

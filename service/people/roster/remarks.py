@@ -6,7 +6,7 @@ A row is judged by what its cells hold. Its first word is not enough: Sum, Count
 import re
 
 from service.people.accounts.addresses import as_address
-from service.people.roster.headers import NAME_COLUMNS, Header, Row
+from service.people.roster.headers import NAME_COLUMNS, FileRow, Header
 
 _LABEL = re.compile(
     r"(grand |sub)?totals?\b.*|(average|generated|exported|printed|number of)\b.*|.*\b(students|totals?)"
@@ -24,7 +24,7 @@ _NO_COUNT = re.compile(r"""[='"`]*([A-Za-z]*\d{5,}\w*|0\d+|[A-Za-z]+\d+)"?""")
 _NUMBER = re.compile(r"[\d.,%]+")
 
 
-def is_remark(row: Row, header: Header, after_gap: bool) -> bool:
+def is_remark(row: FileRow, header: Header, after_gap: bool) -> bool:
     columns = header.columns
     filled = {index: text for index, cell in enumerate(row.cells) if (text := cell.strip())}
     if all(filled.get(index) == header.row.cells[index].strip() for index in columns.values()):

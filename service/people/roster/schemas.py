@@ -30,14 +30,14 @@ class PersonChange(PersonIn):
     )
 
 
-class RowOut(Output):
+class RosterRowOut(Output):
     name: str | None
     email: str | None
     student_id: str | None
     section: str | None
 
 
-class PersonOut(RowOut):
+class PersonOut(RosterRowOut):
     id: int
     name: str
     role: Role
@@ -85,15 +85,15 @@ class LayoutOut(Output):
 
 class ChangeOut(Output):
     before: PersonOut
-    after: RowOut
+    after: RosterRowOut
 
 
 class PlanOut(Output):
-    add: list[RowOut]
+    add: list[RosterRowOut]
     update: list[ChangeOut]
     restore: list[ChangeOut]
     unchanged: int
-    staff: list[RowOut] = Field(description="Rows that name staff, whom an import never changes.")
+    staff: list[RosterRowOut] = Field(description="Rows that name staff, whom an import never changes.")
     missing: list[PersonOut] = Field(description="Students who are not in the file. They stay unless you drop them.")
     closes_join_link: bool
 

@@ -10,13 +10,13 @@ from service.people.courses.models import Member
 from service.platform.site import Db
 
 
-class Move(NamedTuple):
+class SectionMove(NamedTuple):
     member_id: int
     before: str | None
     after: str | None
 
 
-def note_moves(db: Db, course_id: int, moves: Iterable[Move]) -> None:
+def note_moves(db: Db, course_id: int, moves: Iterable[SectionMove]) -> None:
     """After students' sections were changed, by an import or one by one.
 
     A section is another's new name once it is at least as large, and holds only students who came from it. So

@@ -9,7 +9,7 @@ from io import BytesIO, StringIO
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from service.people.roster.headers import Row
+from service.people.roster.headers import FileRow
 from service.platform.errors import InvalidError, RefusalError
 from service.platform.i18n import _
 from service.platform.uploads import decode, on_line, require_size
@@ -45,7 +45,7 @@ def _likeliest_delimiter(text: str) -> str:
     return next((name for name, mark in DELIMITERS.items() if dialect and mark == dialect.delimiter), "comma")
 
 
-def _text_rows(text: str, delimiter: str) -> Iterator[Row]:
+def _text_rows(text: str, delimiter: str) -> Iterator[FileRow]:
     # Strict, since a quote left open would swallow the people after it.
     reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
@@ -53,7 +53,7 @@ def _text_rows(text: str, delimiter: str) -> Iterator[Row]:
         for cells in reader:
             if line > MAX_ROWS:
                 raise _too_many_rows()
-            yield Row(line, cells[:MAX_COLUMNS])
+            yield FileRow(line, cells[:MAX_COLUMNS])
             line = reader.line_num + 1
     except csv.Error:
         raise refusal(_("A quotation mark is out of place, or a cell is far too long."), line) from None
@@ -83,11 +83,11 @@ def _require_modest(workbook: ZipFile) -> None:
         raise refusal(_("This workbook holds too many cells. Save this sheet alone, or as CSV."))
 
 
-def _workbook(data: bytes) -> dict[str, list[Row]]:
+def _workbook(data: bytes) -> dict[str, list[FileRow]]:
     from openpyxl import load_workbook
 
     _require_modest(ZipFile(BytesIO(data)))
-    sheets: dict[str, list[Row]] = {}
+    sheets: dict[str, list[FileRow]] = {}
     rows_left = MAX_ROWS
     for sheet in load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False).worksheets:
         if sheet.sheet_state != "visible":
@@ -98,12 +98,12 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
         for line, cells in enumerate(sheet.iter_rows(max_col=MAX_COLUMNS), 1):
             if (rows_left := rows_left - 1) < 0:
                 raise _too_many_rows()
-            rows.append(Row(line, ["" if c.value is None else _as_shown(c.value, c.number_format) for c in cells]))
+            rows.append(FileRow(line, ["" if c.value is None else _as_shown(c.value, c.number_format) for c in cells]))
     return sheets
 
 
 class Sheets(NamedTuple):
-    rows: dict[str, list[Row]]
+    rows: dict[str, list[FileRow]]
     """Of the visible sheets, by name. A text file has one, with no name."""
     encoding: str | None = None
     delimiter: str | None = None

@@ -18,7 +18,7 @@ from service.reports.insight.digests import part_of
 from service.reports.insight.matching import matches
 from service.reports.insight.models import Digest
 from service.reports.insight.report import load_problems
-from service.reports.insight.schemas import LookalikeOut, LookalikesOut, NumberOut, PersonOut
+from service.reports.insight.schemas import LookalikeOut, LookalikesOut, MemberName, NumberOut
 from service.reports.insight.upkeep import catch_up_on_set
 from service.sets.models import Assignment
 
@@ -66,8 +66,8 @@ def findings(sheets: Sequence[AnsweredVariant]) -> Iterator[Finding]:
 def _described(finding: Finding, example: AnyProblem, title: str, names: Mapping[int, str]) -> LookalikeOut:
     sheet, other, parts, reader = finding.sheet, finding.other, example.parts, language()
     return LookalikeOut(
-        student=PersonOut(id=sheet.member, name=names[sheet.member]),
-        other=PersonOut(id=other.member, name=names[other.member]) if other.member in names else None,
+        student=MemberName(id=sheet.member, name=names[sheet.member]),
+        other=MemberName(id=other.member, name=names[other.member]) if other.member in names else None,
         question=sheet.question,
         title=title,
         attempt=finding.attempt,

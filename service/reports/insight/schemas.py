@@ -74,7 +74,7 @@ class InsightOut(Output):
     problems: list[ProblemInsight]
 
 
-class PersonOut(Output):
+class MemberName(Output):
     id: int
     name: str
 
@@ -89,8 +89,8 @@ class NumberOut(Output):
 class LookalikeOut(Output):
     """Evidence only: it does not say how the numbers got there."""
 
-    student: PersonOut
-    other: PersonOut | None = Field(description="Whose variant they fit; null if outside your sections.")
+    student: MemberName
+    other: MemberName | None = Field(description="Whose variant they fit; null if outside your sections.")
     question: int
     title: str
     attempt: int
@@ -109,7 +109,7 @@ class MadeIn(Output):
     title: str
 
 
-class Maker(PersonOut):
+class Maker(MemberName):
     section: str | None
     problems: list[MadeIn]
 
