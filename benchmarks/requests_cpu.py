@@ -3,11 +3,11 @@
 import http.client
 import json
 import re
-import statistics
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import count, cycle, islice
+from statistics import median
 
 import problems
 from benchmarks.sites import Campus, campus, cpu_seconds, dialects, signed_in
@@ -22,6 +22,7 @@ BARE = (sys.executable, "-m", "gunicorn", "-b", "127.0.0.1:{port}", "benchmarks.
 
 Call = tuple[str, str, bytes, dict[str, str]]
 Calls = Iterator[Call]
+Row = tuple[str, str, str]
 
 
 def sheets(problem: problems.AnyProblem) -> list[dict[str, str]]:
@@ -110,27 +111,29 @@ def cpu_of_one_call(server: Server, calls: Calls) -> float:
     return (cpu_seconds(server) - before) / CALLS
 
 
-def measure(place: Campus) -> dict[str, list[float]]:
+def against_bare(bare: tuple[Server, Calls], ours: Server, calls: dict[str, Calls], rounds: int) -> list[Row]:
+    jobs = {"Bare Flask and ORM commit": bare} | {name: (ours, each) for name, each in calls.items()}
+    times = [[cpu_of_one_call(*job) for job in jobs.values()] for _ in range(rounds + 2)][2:]
+    return [
+        (name, ms(median(each[at] for each in times)), f"{median(each[at] / each[0] for each in times):.2f}×")
+        for at, name in enumerate(jobs)
+    ]
+
+
+def measure(place: Campus) -> list[Row]:
     secret = place.school.site.secret("webhook")
-    with Server(place.settings) as ours, Server(place.settings, BARE) as bare:
-        jobs = {
-            "Bare Flask and ORM commit": (bare, (("POST", "/rows", *call[2:]) for call in webhook_calls(secret))),
-            "Signed, graded webhook call": (ours, webhook_calls(secret)),
-            **{name: (ours, calls) for name, calls in Browsers(place).operations().items()},
-        }
-        rounds = [{name: cpu_of_one_call(*job) for name, job in jobs.items()} for _ in range(ROUNDS + 2)][2:]
-    return {name: [each[name] for each in rounds] for name in jobs}
+    with Server(place.settings) as ours, Server(place.settings, BARE) as bare_server:
+        bare = bare_server, (("POST", "/rows", *call[2:]) for call in webhook_calls(secret))
+        # First and apart, or it would be charged for the digests that the worker makes of the pages' work.
+        rows = against_bare(bare, ours, {"Signed, graded webhook call": webhook_calls(secret)}, 3 * ROUNDS)
+        return rows + against_bare(bare, ours, Browsers(place).operations(), ROUNDS)
 
 
 def main() -> None:
     rows = []
     for dialect in dialects():
         with campus(dialect) as place:
-            times = measure(place)
-        bare = next(iter(times.values()))
-        for name, own in times.items():
-            ratio = statistics.median(mine / theirs for mine, theirs in zip(own, bare, strict=True))
-            rows.append((dialect, name, ms(statistics.median(own)), f"{ratio:.2f}×"))
+            rows += [(dialect, *row) for row in measure(place)]
     report("Server CPU for one 12-part sheet", ("Database", "Request", "CPU", "Against bare"), rows)
 
 
