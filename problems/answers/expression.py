@@ -71,7 +71,3 @@ def walk(node: Expression) -> Iterator[Expression]:
             pending += node.base, node.exponent
         elif isinstance(node, Call):
             pending += node.arguments
-
-
-def names_in(node: Expression) -> set[str]:
-    return {each.name for each in walk(node) if type(each) is Symbol}

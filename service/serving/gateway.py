@@ -94,11 +94,11 @@ class Gateway:
         answer = partial(_answer, self._app, scope, body, arrived=time.monotonic())
         if not _GIVES_WAY.search(scope["path"]):
             self._last_used = time.monotonic()
-            return await asyncio.wrap_future(self._turns.submit(answer))
+            return await self._turns.submit(answer)
         await self._side_queue.acquire()
         began = time.monotonic()
         try:
-            return await asyncio.wrap_future(self._turns.submit(answer))
+            return await self._turns.submit(answer)
         finally:
             rest = min(_REST_RATIO * (time.monotonic() - began), _LONGEST_REST_SECONDS)
             is_in_use = began - self._last_used < _IN_USE_SECONDS

@@ -3,11 +3,13 @@
 More would only fight over the GIL. The first threads do nearly all the work, so the others cost little memory.
 """
 
+import asyncio
 import math
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
@@ -20,13 +22,13 @@ _LOOK_SECONDS = 0.05
 class Turns(Generic[Result]):
     def __init__(self, threads: int, at_once: int) -> None:
         self._at_once = at_once
-        self._waiting: SimpleQueue[tuple[Callable[[], Result], Future[Result]]] = SimpleQueue()
+        self._waiting: SimpleQueue[tuple[Callable[[], Result], asyncio.Future[Result]]] = SimpleQueue()
         self._busy_since = [math.inf] * threads
         for rank in range(threads):
             threading.Thread(target=self._work, args=[rank], name=f"web-{rank}", daemon=True).start()
 
-    def submit(self, job: Callable[[], Result]) -> Future[Result]:
-        future: Future[Result] = Future()
+    def submit(self, job: Callable[[], Result]) -> asyncio.Future[Result]:
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._waiting.put((job, future))
         return future
 
@@ -43,10 +45,14 @@ class Turns(Generic[Result]):
             job, future = self._waiting.get(timeout=_LOOK_SECONDS if rank >= self._at_once else None)
         except Empty:
             return
-        if future.set_running_or_notify_cancel():
-            self._busy_since[rank] = time.monotonic()
-            try:
-                future.set_result(job())
-            except Exception as error:  # noqa: BLE001 - it is raised where the result is awaited
-                future.set_exception(error)
-            self._busy_since[rank] = math.inf
+        if future.cancelled():
+            return
+        self._busy_since[rank] = time.monotonic()
+        try:
+            settle = partial(future.set_result, job())
+        except Exception as error:  # noqa: BLE001 - it is raised where the result is awaited
+            settle = partial(future.set_exception, error)
+        self._busy_since[rank] = math.inf
+        # The loop is closed if the server stopped meanwhile.
+        with suppress(RuntimeError):
+            future.get_loop().call_soon_threadsafe(lambda: future.cancelled() or settle())
