@@ -4,6 +4,7 @@ import logging
 import re
 import ssl
 from datetime import timedelta
+from functools import partial
 from typing import Literal, NamedTuple
 
 from service.platform.jobs.models import Job
@@ -47,13 +48,8 @@ def _transmit(settings: Settings, host: str, mailbox: str, letter: Letter) -> No
     message.set_content(letter.body, cte="quoted-printable")
     # Without a context of ours, smtplib checks no certificate.
     context, name = ssl.create_default_context(), settings.public_url.host if settings.public_url else None
-    if settings.smtp_security == "tls":
-        server: smtplib.SMTP = smtplib.SMTP_SSL(
-            host, settings.smtp_port, name, timeout=_TIMEOUT_SECONDS, context=context
-        )
-    else:
-        server = smtplib.SMTP(host, settings.smtp_port, name, _TIMEOUT_SECONDS)
-    with server:
+    connect = partial(smtplib.SMTP_SSL, context=context) if settings.smtp_security == "tls" else smtplib.SMTP
+    with connect(host, settings.smtp_port, name, timeout=_TIMEOUT_SECONDS) as server:
         if settings.smtp_security == "starttls":
             server.starttls(context=context)
         if settings.smtp_user and settings.smtp_password:

@@ -58,8 +58,9 @@ def _agenda(tasks: list[AgendaRow], now: datetime) -> Agenda:
     return agenda
 
 
-def agendas(db: Db, students: Sequence[Member]) -> dict[int, Agenda]:
+def agendas(db: Db, members: Sequence[Member]) -> dict[int, Agenda]:
     """By course, for one person, in any number of courses, in three queries."""
+    students = [each for each in members if not each.is_staff]
     if not students:
         return {}
     theirs = Member.id.in_([each.id for each in students])

@@ -1,54 +1,36 @@
 """What the list of courses and a course's first page show. Their routes are in layers that cannot know of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from babel.dates import format_date, format_timedelta
 
-from service.attempts.papers import Paper
-from service.attempts.schemas import PaperSummary
 from service.attempts.views import summary_view
 from service.learning.mastery import stops_mastered
-from service.people.courses.models import Course, Member
-from service.people.home import agenda, needs, turnout
+from service.people.courses.models import Course
+from service.people.home.agenda import agendas
+from service.people.home.needs import needs
+from service.people.home.turnout import turnouts
 from service.platform.i18n import language
+from service.platform.site import Db
 from service.platform.web.blueprints import page_blueprint
 from service.platform.web.context import db
 from service.reports.gradebook.grades import own_grade
-from service.reports.gradebook.schemas import GradeOut
 
 blueprint = page_blueprint("home")
 
 
-@blueprint.app_template_global()
-def agendas_of(members: Sequence[Member]) -> dict[int, agenda.Agenda]:
-    return agenda.agendas(db(), [each for each in members if not each.is_staff])
+def _offer_to_templates(name: str, look_up: Callable[[Db, Any], object]) -> None:
+    blueprint.add_app_template_global(lambda subject: look_up(db(), subject), name)
 
 
-@blueprint.app_template_global()
-def needs_of(members: Sequence[Member]) -> dict[int, list[needs.Need]]:
-    return needs.needs(db(), members)
-
-
-@blueprint.app_template_global()
-def turnouts_of(members: Sequence[Member]) -> dict[int, turnout.Turnout]:
-    return turnout.turnouts(db(), [each for each in members if each.is_staff])
-
-
-@blueprint.app_template_global()
-def summary_of(paper: Paper) -> PaperSummary:
-    """With only what the release rules show."""
-    return summary_view(db(), paper)
-
-
-@blueprint.app_template_global()
-def grade_of(student: Member) -> GradeOut | None:
-    return own_grade(db(), student)
-
-
-@blueprint.app_template_global()
-def mastery_of(student: Member) -> tuple[int, int]:
-    return stops_mastered(db(), student)
+_offer_to_templates("agendas_of", agendas)
+_offer_to_templates("needs_of", needs)
+_offer_to_templates("turnouts_of", turnouts)
+_offer_to_templates("summary_of", summary_view)  # With only what the release rules show.
+_offer_to_templates("grade_of", own_grade)
+_offer_to_templates("mastery_of", stops_mastered)
 
 
 @blueprint.app_template_filter()

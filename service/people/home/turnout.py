@@ -21,15 +21,15 @@ class Turnout:
     """The published sets whose end is still to come, the soonest first."""
 
 
-def turnouts(db: Db, staff: Sequence[Member]) -> dict[int, Turnout]:
+def turnouts(db: Db, members: Sequence[Member]) -> dict[int, Turnout]:
     """By course, of the students in one person's care, in three queries."""
+    staff = [each for each in members if each.is_staff]
     found = {each.course_id: Turnout() for each in staff}
     if not staff:
         return found
     present = (or_(*map(in_care_of, staff)), ~Member.dropped)
-    for course_id, count in db.execute(
-        select(Member.course_id, func.count()).where(*present).group_by(Member.course_id)
-    ):
+    classes = select(Member.course_id, func.count()).where(*present).group_by(Member.course_id)
+    for course_id, count in db.execute(classes):
         found[course_id].students = count
     scores = select(Sitting.assignment_id, func.count(Sitting.score)).join(Sitting.member).where(*present)
     begun = dict(db.execute(scores.group_by(Sitting.assignment_id)).all())

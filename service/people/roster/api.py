@@ -77,8 +77,7 @@ def get_person(course_id: int, member_id: int) -> Member:
 @blueprint.output(PersonOut)
 def update_person(course_id: int, member_id: int, body: PersonChange) -> Member:
     """Change a person's details, section or role"""
-    actor = _actor(course_id)
-    person = members.find_person(db(), actor, member_id)
+    actor, person = members.instructor_and_person(db(), user(), course_id, member_id)
     members.update_person(db(), actor, person, body)
     return person
 
@@ -87,8 +86,7 @@ def update_person(course_id: int, member_id: int, body: PersonChange) -> Member:
 @blueprint.output(PersonOut)
 def drop_or_restore(course_id: int, member_id: int, change: str) -> Member:
     """Drop a person, keeping their work, or restore them"""
-    actor = _actor(course_id)
-    person = members.find_person(db(), actor, member_id)
+    actor, person = members.instructor_and_person(db(), user(), course_id, member_id)
     members.set_dropped(db(), actor, person, change == "drop")
     return person
 
@@ -97,8 +95,8 @@ def drop_or_restore(course_id: int, member_id: int, change: str) -> Member:
 @blueprint.output(LinkOut, status_code=201)
 def invite_person(course_id: int, member_id: int) -> LinkOut:
     """Make a one-time link that hands over a membership"""
-    actor = _actor(course_id)
-    return link_out("invitations.accept", invitations.invite(db(), actor, members.find_person(db(), actor, member_id)))
+    actor, person = members.instructor_and_person(db(), user(), course_id, member_id)
+    return link_out("invitations.accept", invitations.invite(db(), actor, person))
 
 
 @blueprint.post("/courses/<id:course_id>/invitations")

@@ -28,12 +28,20 @@ def name_key(name: str) -> str:
 _RESEMBLANCES: tuple[Resemblance, ...] = (lambda member: member.email, lambda member: name_key(member.name))
 
 
+def _has_joined(member: Member | MemberRow) -> bool:
+    return member.role == "student" and member.joined and not member.dropped
+
+
 def _self_made(member: Member | MemberRow) -> bool:
-    return member.role == "student" and member.joined and not (member.dropped or member.on_roster or member.student_id)
+    return _has_joined(member) and not (member.on_roster or member.student_id)
+
+
+def _listed(member: Member | MemberRow) -> bool:
+    return member.role == "student" and not (member.dropped or _self_made(member))
 
 
 def _waiting(member: Member | MemberRow) -> bool:
-    return member.role == "student" and not (member.joined or member.dropped)
+    return _listed(member) and not member.joined
 
 
 def can_merge(joined: Member, listed: Member) -> bool:
@@ -58,14 +66,6 @@ def alike_pairs(first: Sequence[MemberRow], second: Sequence[MemberRow]) -> list
             (group[0], theirs[key][0]) for key, group in ours.items() if len(group) == len(theirs.get(key, ())) == 1
         ]
     return pairs
-
-
-def _has_joined(member: Member | MemberRow) -> bool:
-    return member.role == "student" and member.joined and not member.dropped
-
-
-def _listed(member: Member | MemberRow) -> bool:
-    return member.role == "student" and not (member.dropped or _self_made(member))
 
 
 def matchable(db: Db, actor: Member) -> tuple[list[MemberRow], list[MemberRow]]:

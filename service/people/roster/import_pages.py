@@ -53,9 +53,8 @@ def apply(course_id: int) -> ResponseReturnValue:
     done = importing.import_roster(db(), actor, Form().read(ImportIn, drop=request.form.getlist("drop")))
     db().commit()
     flash(_("Added %(added)s, updated %(updated)s, restored %(restored)s, dropped %(dropped)s.", **done.model_dump()))
-    return redirect(
-        url_for(".matches" if duplicates.likely_matches(db(), actor) else "people.everyone", course_id=course_id)
-    )
+    next_page = ".matches" if duplicates.likely_matches(db(), actor) else "people.everyone"
+    return redirect(url_for(next_page, course_id=course_id))
 
 
 @blueprint.route("/courses/<id:course_id>/roster/matches", methods=["GET", "POST"])

@@ -40,9 +40,8 @@ class Plan:
 
 def member_rows(db: Db, course_id: int) -> list[MemberRow]:
     columns = select(*(getattr(Member, name) for name in MemberRow._fields))
-    return list(
-        map(MemberRow._make, db.execute(columns.filter_by(course_id=course_id).order_by(Member.name, Member.id)))
-    )
+    rows = db.execute(columns.filter_by(course_id=course_id).order_by(Member.name, Member.id))
+    return list(map(MemberRow._make, rows))
 
 
 def _updated(member: MemberRow, row: Person) -> Person:
@@ -72,10 +71,8 @@ def _plan(db: Db, actor: Member, rows: Sequence[Person]) -> Plan:
             plan.update.append(RosterChange(member, after))
         else:
             plan.unchanged += 1
-    students, present = (
-        [member for member in members if member.role == "student"],
-        {each.id for each in matched.values()},
-    )
+    students = [member for member in members if member.role == "student"]
+    present = {member.id for member in matched.values()}
     plan.missing = [member for member in students if not member.dropped and member.id not in present]
     # With a roster, an open link would put each student in the course twice. Turned on again later, it is left on.
     plan.closes_join_link = bool(actor.course.join_code) and not any(member.on_roster for member in students)
@@ -105,13 +102,14 @@ def import_roster(db: Db, actor: Member, request: ImportIn) -> ImportOut:
     begin_change(db, actor)
     plan = _plan(db, actor, rows)
     drops = {member.id for member in plan.missing}.intersection(request.drop)
-    changes = [
+    changes = [*plan.update, *plan.restore]
+    updates = [
         {"id": change.before.id, **change.after._asdict(), "dropped": False, "on_roster": _vouched(change)}
-        for change in (*plan.update, *plan.restore)
+        for change in changes
     ]
     with restoring(db, actor.course_id) if plan.restore else nullcontext():
-        db.execute(update(Member), [*changes, *({"id": member_id, "dropped": True} for member_id in sorted(drops))])
-    moves = (SectionMove(before.id, before.section, after.section) for before, after in (*plan.update, *plan.restore))
+        db.execute(update(Member), [*updates, *({"id": member_id, "dropped": True} for member_id in sorted(drops))])
+    moves = (SectionMove(before.id, before.section, after.section) for before, after in changes)
     note_moves(db, actor.course_id, moves)
     if plan.add:
         added = [{**row._asdict(), "course_id": actor.course_id, "on_roster": True} for row in plan.add]

@@ -28,10 +28,8 @@ def whole_class(course_id: int) -> ResponseReturnValue:
             done = invitations.mail_invitations(db(), actor, form.read(MailIn))
             flash(_("Invitations being mailed: %(count)s", count=done.queued))
             if done.without_address:
-                flash(
-                    _("Students with no address, who still need a link: %(count)s", count=done.without_address),
-                    "warning",
-                )
+                left_out = _("Students with no address, who still need a link: %(count)s", count=done.without_address)
+                flash(left_out, "warning")
             return redirect(url_for("people.everyone", course_id=course_id))
     return form.page("roster/invitations.html", actor=actor)
 
@@ -43,9 +41,8 @@ def accept(secret: str) -> ResponseReturnValue:
     form = Form({"name": member.name, "email": member.email})
     if form.posted:
         with form.catching():
-            taken = invitations.accept(
-                db(), secret, acceptor(form, with_password=True), confirmed=form.read(ConfirmIn).confirm
-            )
+            who = acceptor(form, with_password=True)
+            taken = invitations.accept(db(), secret, who, confirmed=form.read(ConfirmIn).confirm)
             if taken.user and not visitor():
                 enter(taken.user)
             return redirect(url_for("attempts.course", course_id=taken.course_id))

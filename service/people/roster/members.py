@@ -10,7 +10,7 @@ from service.attempts.papers import HAS_WORK
 from service.attempts.scoring import Change
 from service.people.accounts.models import Link, User
 from service.people.accounts.search import search_page
-from service.people.courses.access import in_care_of, not_found, or_not_found, require, require_unlocked
+from service.people.courses.access import find_member, in_care_of, not_found, or_not_found, require, require_unlocked
 from service.people.courses.actions import lock_people
 from service.people.courses.models import Member
 from service.people.roster.schemas import PeopleSearch, PersonChange, PersonIn
@@ -62,6 +62,11 @@ def instructors_of(course_id: int) -> Select[int | None]:
 def find_person(db: Db, actor: Member, member_id: int) -> Member:
     require(actor, "instructor")
     return or_not_found(db.scalar(select(Member).filter_by(id=member_id, course_id=actor.course_id)))
+
+
+def instructor_and_person(db: Db, user: User, course_id: int, member_id: int) -> tuple[Member, Member]:
+    actor = find_member(db, user, course_id)
+    return actor, find_person(db, actor, member_id)
 
 
 def begin_change(db: Db, actor: Member, *people: Member) -> None:
@@ -129,14 +134,11 @@ def _require_no_work(db: Db, person: Member) -> None:
     """Staff's work is a trial: it counts for nothing, is done with the keys at hand, and goes when a set is edited."""
     if not holds_work(db, person):
         return
-    if not person.is_student:
-        raise ConflictError(
-            _("What this person submitted while trying sets would count as their marks."), "despite_work"
-        )
-    raise ConflictError(
-        _("This student's marks would leave the gradebook, and their work is deleted when its set is edited."),
-        "despite_work",
-    )
+    if person.is_student:
+        message = _("This student's marks would leave the gradebook, and their work is deleted when its set is edited.")
+    else:
+        message = _("What this person submitted while trying sets would count as their marks.")
+    raise ConflictError(message, "despite_work")
 
 
 def update_person(db: Db, actor: Member, person: Member, details: PersonChange) -> None:

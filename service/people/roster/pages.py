@@ -19,11 +19,6 @@ blueprint = page_blueprint("people")
 add_entry("course", 70, "people.everyone", N_("People"), STAFF)
 
 
-def instructor_and_person(course_id: int, member_id: int) -> tuple[Member, Member]:
-    actor = find_member(db(), user(), course_id, "instructor")
-    return actor, members.find_person(db(), actor, member_id)
-
-
 @blueprint.get("/courses/<id:course_id>/people")
 def everyone(course_id: int) -> ResponseReturnValue:
     actor = find_member(db(), user(), course_id, "assistant")
@@ -70,7 +65,7 @@ def new(course_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/courses/<id:course_id>/people/<id:member_id>", methods=["GET", "POST"])
 def person(course_id: int, member_id: int) -> ResponseReturnValue:
-    actor, member = instructor_and_person(course_id, member_id)
+    actor, member = members.instructor_and_person(db(), user(), course_id, member_id)
     form = Form(PersonOut.model_validate(member).model_dump())
     if form.posted:
         with form.catching():
@@ -81,7 +76,7 @@ def person(course_id: int, member_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/courses/<id:course_id>/people/<id:member_id>/<any(drop, restore):change>")
 def drop_or_restore(course_id: int, member_id: int, change: str) -> ResponseReturnValue:
-    actor, member = instructor_and_person(course_id, member_id)
+    actor, member = members.instructor_and_person(db(), user(), course_id, member_id)
     members.set_dropped(db(), actor, member, change == "drop")
     return _after_change(actor)
 
@@ -93,4 +88,4 @@ def _invitation_page(actor: Member, member: Member) -> str:
 
 @blueprint.post("/courses/<id:course_id>/people/<id:member_id>/invitation")
 def invite(course_id: int, member_id: int) -> ResponseReturnValue:
-    return _invitation_page(*instructor_and_person(course_id, member_id))
+    return _invitation_page(*members.instructor_and_person(db(), user(), course_id, member_id))

@@ -88,7 +88,7 @@ class ChangeOut(Output):
     after: RosterRowOut
 
 
-class PlanOut(Output):
+class PreviewOut(Output):
     add: list[RosterRowOut]
     update: list[ChangeOut]
     restore: list[ChangeOut]
@@ -96,9 +96,6 @@ class PlanOut(Output):
     staff: list[RosterRowOut] = Field(description="Rows that name staff, whom an import never changes.")
     missing: list[PersonOut] = Field(description="Students who are not in the file. They stay unless you drop them.")
     closes_join_link: bool
-
-
-class PreviewOut(PlanOut):
     notes: list[str]
     layout: LayoutOut = Field(description="How the file was read. The query can choose otherwise.")
     roster: str = Field(description="The file as it was read, to send with the import.")
