@@ -23,7 +23,7 @@ from service.sets.actions import check_pools, check_question, check_times, rules
 from service.sets.models import Assignment, Question
 from service.sets.options import read_options
 from service.sets.schemas import MAX_QUESTIONS, TIMES, Pools, QuestionIn, Rules, SetIn
-from service.sets.yaml_text import Document, LineError, read_yaml, write_yaml
+from service.sets.yaml_text import LineError, read_yaml, write_yaml
 
 MAX_FILE_BYTES = 1000 * 1024
 MOST_FAULTS = 20
@@ -109,10 +109,18 @@ def _read_questions(entries: object, convention: problems.Convention) -> Iterato
             yield as_invalid(error.under("questions", index))
 
 
-def _read_set(document: Document, zone: ZoneInfo, convention: problems.Convention) -> SetFile:
-    if not isinstance(document.data, dict):
-        raise SetFileError([LineError(1, _("A problem set begins with a line such as “title: Week 1”."))])
+def read_set_file(content: bytes, zone: ZoneInfo, convention: problems.Convention) -> SetFile:
+    """Raises `SetFileError`, with every fault that can be told apart."""
+    text = decode_text(require_size(content, MAX_FILE_BYTES))
+    try:
+        document = read_yaml(text)
+    except LineError as error:
+        raise SetFileError([error]) from None
     data = document.data
+    if not isinstance(data, dict):
+        raise SetFileError([LineError(1, _("A problem set begins with a line such as “title: Week 1”."))])
+    if heading := _FIRST_RELEASE_HEADING.match(text):
+        data = {"time_zone": heading["zone"], "retry_choices": True} | data
     faults = [*_read_times(data, zone), *_read_questions(data.get("questions"), convention)]
     try:
         file = SetFile.model_validate(data)
@@ -125,18 +133,6 @@ def _read_set(document: Document, zone: ZoneInfo, convention: problems.Conventio
     if faults:
         raise SetFileError([LineError(document.locate(each.field)[0], each.message, each.field) for each in faults])
     return file
-
-
-def read_set_file(data: bytes, zone: ZoneInfo, convention: problems.Convention) -> SetFile:
-    """Raises `SetFileError`, with every fault that can be told apart."""
-    text = decode_text(require_size(data, MAX_FILE_BYTES))
-    try:
-        document = read_yaml(text)
-    except LineError as error:
-        raise SetFileError([error]) from None
-    if (heading := _FIRST_RELEASE_HEADING.match(text)) and isinstance(document.data, dict):
-        document.data.update({"time_zone": heading["zone"], "retry_choices": True} | document.data)
-    return _read_set(document, zone, convention)
 
 
 def zone_notice(file: SetFile, zone: ZoneInfo) -> str | None:

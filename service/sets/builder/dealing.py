@@ -23,12 +23,11 @@ _WORKED_ON = WORKED_ON | exists().where(Override.variant_id == Variant.id)
 def _gaps(db: Db, assignment: Assignment) -> tuple[dict[int, int], set[int]]:
     """By sitting, how many problems each student lacks; and the sittings that hold more of a pool than it draws."""
     asked = select(Variant.sitting_id, Variant.question_id).join(Variant.sitting).join(Variant.question)
+    theirs = (Sitting.assignment_id == assignment.id, BY_STUDENTS)
     held = defaultdict(set)
-    for sitting_id, question_id in db.execute(
-        asked.where(Sitting.assignment_id == assignment.id, BY_STUDENTS, ~Question.removed)
-    ):
+    for sitting_id, question_id in db.execute(asked.where(*theirs, ~Question.removed)):
         held[sitting_id].add(question_id)
-    sittings = db.scalars(select(Sitting.id).where(Sitting.assignment_id == assignment.id, BY_STUDENTS))
+    sittings = db.scalars(select(Sitting.id).where(*theirs))
     lacking, wanted = {each: len(assignment.deal(held[each])) for each in sittings}, assignment.problem_count
     return lacking, {each for each, count in lacking.items() if len(held[each]) + count > wanted}
 

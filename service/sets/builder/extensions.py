@@ -23,19 +23,18 @@ def students_of(db: Db, actor: Member, *which: ColumnElement[bool]) -> list[Stud
 
 def extendable(assignment: Assignment) -> list[str]:
     """The fields of an extension that can make a difference to this set."""
-    limits = (
-        assignment.due_at,
-        assignment.closes_at,
-        assignment.attempts and not assignment.is_exam,
-        assignment.is_exam,
-    )
-    return [name for name, limit in zip(EXTENDED_TERMS, limits, strict=True) if limit]
+    limits = {
+        "due_at": assignment.due_at,
+        "closes_at": assignment.closes_at,
+        "extra_attempts": assignment.attempts and not assignment.is_exam,
+        "extra_minutes": assignment.is_exam,
+    }
+    return [name for name, limit in limits.items() if limit]
 
 
 def _view(extension: Extension, student: Member) -> ExtensionOut:
-    return ExtensionOut(
-        student=StudentRef.model_validate(student), **{n: getattr(extension, n) for n in EXTENDED_TERMS}
-    )
+    terms = {name: getattr(extension, name) for name in EXTENDED_TERMS}
+    return ExtensionOut(student=StudentRef.model_validate(student), **terms)
 
 
 def extensions_of(db: Db, actor: Member, assignment: Assignment) -> list[ExtensionOut]:
@@ -71,9 +70,8 @@ def extend(
     with revising(db, actor, assignment, despite_solutions=details.despite_solutions, student=student):
         _check_extension(assignment, details)
         key = {"assignment_id": assignment.id, "member_id": student.id}
-        extension = db.get(Extension, key, populate_existing=True) or Extension(
-            **key, extra_attempts=0, extra_minutes=0
-        )
+        stored = db.get(Extension, key, populate_existing=True)
+        extension = stored or Extension(**key, extra_attempts=0, extra_minutes=0)
         terms = _on_top_of(extension, details) if on_top else details.model_dump(exclude_unset=True)
         for name in terms.keys() & EXTENDED_TERMS:
             setattr(extension, name, terms[name])

@@ -37,21 +37,21 @@ def update_set(db: Db, actor: Member, assignment: Assignment, file: SetFile, wis
         matches, held = _matched(assignment.questions, file.questions), holders(db, assignment)
         for number, question in enumerate(assignment.questions, 1):
             if question not in matches and question.id in held:
-                raise ConflictError(
-                    _(
-                        "The file leaves out problem %(number)s, which students already have. "
-                        "Keep it with “id: %(id)s”, or remove it on the page first.",
-                        number=number,
-                        id=question.id,
-                    )
+                message = _(
+                    "The file leaves out problem %(number)s, which students already have. "
+                    "Keep it with “id: %(id)s”, or remove it on the page first.",
+                    number=number,
+                    id=question.id,
                 )
+                raise ConflictError(message)
         require_images(db, actor, file)
         replace_rules(db, assignment, file, wish)
         questions = []
         for match, entry in zip(matches, file.questions, strict=True):
             if match and not entry.asks_as(match):
                 rewrite(db, match, entry.options, reword=wish.reword)
-            questions.append(match or Question(kind=entry.kind, options=entry.options))
-            questions[-1].points, questions[-1].pool = entry.points, entry.pool
+            question = match or Question(kind=entry.kind, options=entry.options)
+            question.points, question.pool = entry.points, entry.pool
+            questions.append(question)
         assignment.pool_draws = file.pools
         arrange(db, assignment, questions)

@@ -1,7 +1,6 @@
 """A set's problems: the list, the gallery of kinds, and one problem's form with its preview."""
 
 import secrets
-from collections.abc import Callable
 from string import ascii_uppercase
 from typing import Literal
 
@@ -57,13 +56,17 @@ def _pool_names(assignment: Assignment) -> list[str]:
     return [*assignment.pools, *unused[: max(1, sum(not each.pool for each in assignment.questions) // 2)]]
 
 
-def _typed_pools(form: Form, assignment: Assignment) -> PoolsChange:
-    """Only what was edited."""
+def _save_edits(form: Form, actor: Member, assignment: Assignment) -> None:
+    """Whichever button of the overview was pressed, all that was edited on it is saved too."""
+    require_unlocked(actor.course)
     typed, ids = form.read(PoolsChange), [question.id for question in assignment.questions]
     typed.points = {each: typed.points[each] for each in typed.points.keys() & ids if form.edited(f"points.{each}")}
     typed.pool_of = {each: typed.pool_of.get(each) for each in ids if form.edited(f"pool_of.{each}")}
     typed.pools = {pool: count for pool, count in typed.pools.items() if form.edited(f"pools.{pool}")}
-    return typed
+    if typed.points or typed.pool_of or typed.pools:
+        questions.change_pools(db(), actor, assignment, typed)
+    if any(map(form.edited, TIMES)):
+        sets.change_rules(db(), actor, assignment, edits(form, form.read(RulesChange)))
 
 
 def _overview_page(form: Form, actor: Member, assignment: Assignment) -> Page:
@@ -87,52 +90,38 @@ def overview(set_id: int) -> ResponseReturnValue:
     return _overview_page(_overview_form(assignment), actor, assignment)
 
 
-def _from_overview(actor: Member, assignment: Assignment, act: Callable[[Form], Response]) -> ResponseReturnValue:
-    """Whichever button of the page was pressed, all that was typed on it is saved too."""
-    form = _overview_form(assignment)
-    with form.catching():
-        require_unlocked(actor.course)
-        typed = _typed_pools(form, assignment)
-        if typed.points or typed.pool_of or typed.pools:
-            questions.change_pools(db(), actor, assignment, typed)
-        if any(map(form.edited, TIMES)):
-            sets.change_rules(db(), actor, assignment, edits(form, form.read(RulesChange)))
-        return act(form)
-    return _overview_page(form, actor, assignment)
-
-
 @blueprint.post("/sets/<id:set_id>/points")
 def save_points(set_id: int) -> ResponseReturnValue:
     actor, assignment = find_set(db(), user(), set_id, "instructor")
-
-    def saved(_form: Form) -> Response:
+    form = _overview_form(assignment)
+    with form.catching():
+        _save_edits(form, actor, assignment)
         flash(_("Saved."))
         return to_overview(assignment)
-
-    return _from_overview(actor, assignment, saved)
+    return _overview_page(form, actor, assignment)
 
 
 @blueprint.post("/sets/<id:set_id>/publish")
 def publish(set_id: int) -> ResponseReturnValue:
     actor, assignment = find_set(db(), user(), set_id, "instructor")
-
     # Remembered for `sets.publish`, which comes after the page's edits are written and must not keep others waiting.
     checks.unfairly_marked(assignment.questions, actor.course.notation)
-
-    def published(form: Form) -> Response:
+    form = _overview_form(assignment)
+    with form.catching():
+        _save_edits(form, actor, assignment)
         sets.require_a_close(assignment)
         sets.publish(db(), actor, assignment, form.read(Publication))
         flash(_("Published. Students now find it among the course's problem sets."))
         return to_overview(assignment)
-
-    return _from_overview(actor, assignment, published)
+    return _overview_page(form, actor, assignment)
 
 
 @blueprint.post("/questions/<id:question_id>/<any(move, copy, remove, restore):action>")
 def act(question_id: int, action: Literal["move", "copy", "remove", "restore"]) -> ResponseReturnValue:
     actor, question = find_question(db(), user(), question_id, "instructor")
-
-    def done(form: Form) -> Response:
+    form = _overview_form(question.assignment)
+    with form.catching():
+        _save_edits(form, actor, question.assignment)
         match action:
             case "move":
                 questions.change_question(db(), actor, question, form.read(QuestionChange, points=None))
@@ -143,8 +132,7 @@ def act(question_id: int, action: Literal["move", "copy", "remove", "restore"]) 
             case "restore":
                 questions.restore_question(db(), actor, question, form.read(Addition))
         return to_overview(question.assignment, question)
-
-    return _from_overview(actor, question.assignment, done)
+    return _overview_page(form, actor, question.assignment)
 
 
 @blueprint.route("/sets/<id:set_id>/questions", methods=["GET", "POST"])
@@ -181,9 +169,8 @@ def new_question(set_id: int, kind: str) -> ResponseReturnValue:
     if form.posted:
         with form.catching():
             details = form.read(QuestionIn, kind=kind, options=form.read_options())
-            return to_overview(
-                assignment, questions.add_question(db(), actor, assignment, details, form.read(Addition))
-            )
+            added = questions.add_question(db(), actor, assignment, details, form.read(Addition))
+            return to_overview(assignment, added)
     return _editor(form, actor, assignment, None)
 
 

@@ -39,13 +39,11 @@ def replace_rules(db: Db, assignment: Assignment, rules: Rules, wish: Publicatio
     is_exam = rules.time_limit_minutes is not None
     if is_exam != assignment.is_exam:
         if _is_begun(db, assignment):
-            raise ConflictError(
-                _(
-                    "Students already have this set's problems, so it cannot change between homework and an exam. "
-                    "Duplicate the set and change the copy."
-                ),
-                "time_limit_minutes",
+            message = _(
+                "Students already have this set's problems, so it cannot change between homework and an exam. "
+                "Duplicate the set and change the copy."
             )
+            raise ConflictError(message, "time_limit_minutes")
         end_trials(db, assignment)
         if is_exam:
             # What suited homework would show the first student to hand in what the others are still working on.
