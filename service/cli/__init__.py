@@ -15,13 +15,12 @@ from service.platform.errors import RefusalError
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = (module.name for module in iter_modules(__path__) if not module.ispkg)
-        return [name.replace("_", "-") for name in files if name[0] != "_"]
+        return [module.name for module in iter_modules(__path__) if not (module.ispkg or module.name.startswith("_"))]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         command.name = cmd_name
         return command
 

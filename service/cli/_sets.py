@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 import problems
-from service.cli._site import database_errors, open_site, read_settings
+from service.cli._site import database_errors, has_no_site, open_site
 
 if TYPE_CHECKING:
     from service.people.courses.models import Member
@@ -38,12 +38,11 @@ def stored_set(source: str, data: Path) -> Iterator[tuple["Db", "Member", "Assig
     from sqlalchemy import select
 
     from service.people.courses.models import Member
-    from service.platform.db import MAX_ID, sqlite_file
+    from service.platform.db import MAX_ID
     from service.sets.models import Assignment
 
     refuse_given("options", "convention", reason="does not go with a stored set, which follows its course")
-    site_settings = read_settings(data)
-    if site_settings.database_url is None and not sqlite_file(site_settings).exists():
+    if has_no_site(data):
         raise click.ClickException(f"There is no database in {data}. Give its folder with --data.")
     site = open_site(data)
     try:

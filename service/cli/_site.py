@@ -54,11 +54,15 @@ def open_site(data: Path) -> "Site":
         return Site(settings)
 
 
-def open_expected_site(data: Path) -> "Site":
-    """Says so where it makes one: after a mistyped --data, its links and secrets would be of no use."""
+def has_no_site(data: Path) -> bool:
     from service.platform.db import sqlite_file
 
     settings = read_settings(data)
-    if settings.database_url is None and not sqlite_file(settings).exists():
+    return settings.database_url is None and not sqlite_file(settings).exists()
+
+
+def open_expected_site(data: Path) -> "Site":
+    """Says so where it makes one: after a mistyped --data, its links and secrets would be of no use."""
+    if has_no_site(data):
         click.echo(f"There was no site in {data}, so this is a new one. If you have one, check --data.", err=True)
     return open_site(data)

@@ -1,7 +1,5 @@
 import json
-from collections.abc import Callable
 from itertools import groupby
-from operator import attrgetter
 
 import click
 
@@ -14,19 +12,17 @@ _HEADINGS = {
     "loss": "The loss L = ½ Σ_t ‖e_t‖², with δq = ∂L/∂q. Terms of a step that does not exist are zero",
 }
 
-_FORMS: dict[str, Callable[[problems.Gradient], object]] = {
-    **{name: attrgetter(name) for name in ("text", "latex", "mathml")},
-    "sympy": attrgetter("expression"),
-}
+_FORMS = {"text": "text", "latex": "latex", "mathml": "mathml", "sympy": "expression"}
+"""Each format, with the attribute of a gradient that holds it."""
 
 
 def _line(gradient: problems.Gradient, form: str, width: int) -> str:
-    written = str(_FORMS[form](gradient))
+    written = str(getattr(gradient, _FORMS[form]))
     return written if form in ("latex", "mathml") else f"  {gradient.id:{width}}  {written}"
 
 
 def _json_line(gradient: problems.Gradient) -> str:
-    forms = {name: str(write(gradient)) for name, write in _FORMS.items()}
+    forms = {form: str(getattr(gradient, attribute)) for form, attribute in _FORMS.items()}
     return json.dumps({"id": gradient.id, "section": gradient.section, **forms}, ensure_ascii=False)
 
 
