@@ -20,6 +20,9 @@ from service.sets.actions import check_question, sets_of
 from service.sets.models import Assignment, Extension
 from service.sets.schemas import TIMES
 
+_LAST_YEAR = 2099
+"""Of a `Moment`. A set with a later time could no longer be read as its `Rules`."""
+
 
 class _Time(NamedTuple):
     row: Assignment | Extension
@@ -64,6 +67,12 @@ def _change_time_zone(db: Db, actor: Member, details: CourseChange) -> None:
             if moved <= db.now:
                 message = _(
                     "%(time)s has already passed in the new zone. Change that time first, or keep the same moments.",
+                    time=_on_the_clock(moment, old),
+                )
+                raise ConflictError(message, "keep_times")
+            if moved.year > _LAST_YEAR:
+                message = _(
+                    "%(time)s in the new zone is after 2099 in UTC. Change that time first, or keep the same moments.",
                     time=_on_the_clock(moment, old),
                 )
                 raise ConflictError(message, "keep_times")
