@@ -21,21 +21,18 @@ def makers_of(db: Db, actor: Member, assignment: Assignment, mistake: str, secti
     """The same students that the set's report counts for it."""
     students = in_care_of(actor) & ~Member.dropped
     catch_up_on_set(db, assignment)
-    questions = {question.id: question for question in assignment.questions}
+    titles = {question.id: question.numbered_heading for question in assignment.questions}
     found = db.execute(
-        select(
-            Member.id, Member.name, Member.section, Variant.question_id, Variant.id.label("problem"), Digest.mistakes
-        )
-        .select_from(Variant)
-        .join(Digest)
+        select(Member.id, Member.name, Member.section, Variant.question_id, Variant.id.label("problem"))
+        .add_columns(Digest.mistakes)
+        .join_from(Variant, Digest)
         .join(Variant.member)
-        .where(Variant.question_id.in_(questions), Digest.mistakes.contains(mistake, autoescape=True))
+        .where(Variant.question_id.in_(titles), Digest.mistakes.contains(mistake, autoescape=True))
         .where(students & (Member.section == section) if section else students)
         .order_by(Member.name, Member.id, Variant.id)
     )
     rows = [row for row in found if mistake in row.mistakes.splitlines()]
     known = or_not_found(find_mistake(mistake, load_problems(db, [row.problem for row in rows[:1]]).values()))
-    titles = {question.id: question.numbered_heading for question in assignment.questions}
     return MakersOut(
         id=mistake,
         name=known.name.render(language()),

@@ -2,8 +2,9 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -11,7 +12,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import joinedload
 
 import problems
-from problems import AnyProblem, Language, Part
+from problems import AnyProblem, Part
 from service.attempts.models import Sitting, Submission, Variant
 from service.learning.mistakes import find_mistake
 from service.people.courses.access import in_care_of
@@ -27,13 +28,12 @@ from service.reports.insight.steps import steps_of, typeset
 from service.reports.insight.upkeep import catch_up_on_set
 from service.sets.models import Assignment, Question
 
-_Statuses = Mapping[Question, Mapping[str, Counter[str]]]
-"""By question and step, how many students got each status."""
 
+@dataclass
+class _Work:
+    """A class's work on one question: its digests by column, with an entry for each student who answered."""
 
-class _Digests(NamedTuple):
-    """A question's digests by column, with an entry for each student who answered."""
-
+    question: Question
     variants: Sequence[int] = ()
     members: Sequence[int] = ()
     scores: Sequence[float] = ()
@@ -41,6 +41,35 @@ class _Digests(NamedTuple):
     gists: Sequence[str] = ()
     first_mistakes: Sequence[str] = ()
     mistakes: Sequence[str] = ()
+    examples: Sequence[AnyProblem] = ()
+    """The problems of `example_ids`."""
+
+    @cached_property
+    def statuses(self) -> dict[str, Counter[str]]:
+        """By step, how many students got each status."""
+        found: dict[str, Counter[str]] = defaultdict(Counter)
+        for (step, status), count in records(self.steps):
+            found[step][status] = count
+        return found
+
+    @cached_property
+    def example_ids(self) -> list[int]:
+        """Variants that between them ask every step. Students may have been asked different ones."""
+        found: dict[str, int] = {}
+        for variant_id, steps in zip(self.variants, self.steps, strict=True):
+            if len(found) == len(self.statuses):
+                break
+            for (step, _status), _count in records([steps]):
+                found.setdefault(step, variant_id)
+        return list(dict.fromkeys(found.values()))
+
+    def holder(self, record: str) -> int:
+        """A variant whose gists have this record."""
+        return next(id_ for id_, gists in zip(self.variants, self.gists, strict=True) if record in gists.split("\n"))
+
+    def mistake_name(self, mistake: str) -> str:
+        known = find_mistake(mistake, self.examples)
+        return known.name.render(language()) if known else mistake
 
 
 def load_problems(db: Db, variant_ids: Collection[int]) -> dict[int, AnyProblem]:
@@ -54,7 +83,7 @@ def _with_submissions(db: Db, ids: Collection[int]) -> dict[int, Variant]:
     return {variant.id: variant for variant in found.unique()}
 
 
-def _class_digests(db: Db, assignment: Assignment, students: ColumnElement[bool]) -> dict[Question, _Digests]:
+def _class_work(db: Db, assignment: Assignment, students: ColumnElement[bool]) -> list[_Work]:
     digests = (
         select(Variant.question_id, Variant.id, Variant.member_id, Digest.score, Digest.steps, Digest.gists)
         .add_columns(Digest.first_mistakes, Digest.mistakes)
@@ -67,133 +96,94 @@ def _class_digests(db: Db, assignment: Assignment, students: ColumnElement[bool]
     for row in db.connection().execute(digests).all():
         if row[2] in chosen:
             rows[row[0]].append(row)
-    return {each: _Digests(*[*zip(*rows[each.id], strict=True)][1:]) for each in assignment.questions}
+    works = [_Work(each, *[*zip(*rows[each.id], strict=True)][1:]) for each in assignment.questions]
+    loaded = load_problems(db, {variant for work in works for variant in work.example_ids})
+    for work in works:
+        work.examples = [loaded[variant] for variant in work.example_ids]
+    return works
 
 
-def _statuses(work: _Digests) -> dict[str, Counter[str]]:
-    found: dict[str, Counter[str]] = defaultdict(Counter)
-    for (name, status), count in records(work.steps):
-        found[name][status] = count
-    return found
-
-
-def _examples(work: _Digests, step_count: int) -> list[int]:
-    """Variants that between them ask every step. Students may have been asked different ones."""
-    found: dict[str, int] = {}
-    for variant_id, steps in zip(work.variants, work.steps, strict=True):
-        if len(found) == step_count:
-            break
-        for (step, _status), _count in records([steps]):
-            found.setdefault(step, variant_id)
-    return list(dict.fromkeys(found.values()))
-
-
-def _steps(examples: Sequence[AnyProblem], statuses: Mapping[str, Counter[str]], reader: Language) -> list[StepOut]:
-    steps = {id_: step for problem in examples for id_, step in steps_of(problem).items() if id_ in statuses}
+def _steps(work: _Work) -> list[StepOut]:
+    steps = {id_: step for problem in work.examples for id_, step in steps_of(problem).items() if id_ in work.statuses}
     groups = list(dict.fromkeys(step.part.group for step in steps.values()))
     in_groups = sorted(steps, key=lambda id_: groups.index(steps[id_].part.group))
-    return [steps[id_].view(statuses[id_], reader) for id_ in in_groups]
+    return [steps[id_].view(work.statuses[id_], language()) for id_ in in_groups]
 
 
-def _shown_answer(problem: AnyProblem, part: Part, typed: str, reader: Language) -> Markup:
+def _shown_answer(problem: AnyProblem, part: Part, typed: str) -> Markup:
     """Options by their words, since their letters differ from student to student."""
     value = problem.read(part, typed)
     if part.choices:
-        return Markup("; ").join(typeset(part.choices[index].label, reader) for index in sorted(value))
+        return Markup("; ").join(typeset(part.choices[index].label, language()) for index in sorted(value))
     return problem.echo(part, value) or escape(typed)
 
 
-def _answer_flag(agreement: Agreement, example: Variant, reader: Language) -> FlagOut:
+def _answer_flag(agreement: Agreement, example: Variant) -> FlagOut:
     problem, name = example.problem, agreement.part
     attempts = [Attempt(each.answers, each.marks) for each in example.submissions]
     part, typed = problem.parts[name], first_answers(attempts)[name].answers[name]
     return FlagOut(
         cause="answer",
-        step=typeset(part.label, reader) if len(problem.parts) > 1 else None,
-        shared=_shown_answer(problem, part, typed, reader),
-        key=_shown_answer(problem, part, problem.key()[name], reader),
+        step=typeset(part.label, language()) if len(problem.parts) > 1 else None,
+        shared=_shown_answer(problem, part, typed),
+        key=_shown_answer(problem, part, problem.key()[name]),
         students=agreement.students,
         with_key=agreement.with_key,
         answered=agreement.answered,
     )
 
 
-def _mistake_name(mistake: str, examples: Iterable[AnyProblem], reader: Language) -> str:
-    known = find_mistake(mistake, examples)
-    return known.name.render(reader) if known else mistake
-
-
-def _mistake_flags(work: _Digests, examples: Sequence[AnyProblem], reader: Language) -> Iterator[FlagOut]:
+def _mistake_flags(work: _Work) -> Iterator[FlagOut]:
     answered = len(work.members)
     for (mistake,), students in records(work.first_mistakes):
         if remarkable(students, answered):
-            name = escape(_mistake_name(mistake, examples, reader))
+            name = escape(work.mistake_name(mistake))
             yield FlagOut(
                 cause="mistake", step=None, shared=name, key=None, students=students, with_key=None, answered=answered
             )
 
 
-def _holder(work: _Digests, record: str) -> int:
-    return next(
-        variant for variant, gists in zip(work.variants, work.gists, strict=True) if record in gists.split("\n")
-    )
-
-
-def _discriminations(works: Mapping[Question, _Digests]) -> list[float | None]:
-    students = np.unique([member for work in works.values() for member in work.members])
+def _discriminations(works: Sequence[_Work]) -> list[float | None]:
+    students = np.unique([member for work in works for member in work.members])
     scores = np.full((len(students), len(works)), np.nan)
-    for index, work in enumerate(works.values()):
+    for index, work in enumerate(works):
         scores[students.searchsorted(work.members), index] = work.scores
-    return discrimination(scores, np.array([0 if question.void else question.points for question in works]))
+    return discrimination(scores, np.array([0 if work.question.void else work.question.points for work in works]))
 
 
-def _load_examples(db: Db, works: Mapping[Question, _Digests], statuses: _Statuses) -> dict[Question, list[AnyProblem]]:
-    ids = {question: _examples(work, len(statuses[question])) for question, work in works.items()}
-    loaded = load_problems(db, {variant for each in ids.values() for variant in each})
-    return {question: [loaded[variant] for variant in each] for question, each in ids.items()}
-
-
-def _problems(
-    db: Db, works: Mapping[Question, _Digests], statuses: _Statuses, examples: Mapping[Question, Sequence[AnyProblem]]
-) -> Iterator[ProblemInsight]:
-    reader = language()
-    agreed = {
-        question: {each: _holder(work, each.record) for each in agreements(work.gists, examples[question])}
-        for question, work in works.items()
-    }
-    holders = _with_submissions(db, {variant for each in agreed.values() for variant in each.values()})
-    for (question, work), correlation in zip(works.items(), _discriminations(works), strict=True):
-        flags = [_answer_flag(each, holders[variant], reader) for each, variant in agreed[question].items()]
+def _problems(db: Db, works: Sequence[_Work]) -> Iterator[ProblemInsight]:
+    agreed = [{each: work.holder(each.record) for each in agreements(work.gists, work.examples)} for work in works]
+    holders = _with_submissions(db, {variant for each in agreed for variant in each.values()})
+    for work, held, correlation in zip(works, agreed, _discriminations(works), strict=True):
+        question, flags = work.question, [_answer_flag(each, holders[variant]) for each, variant in held.items()]
         yield ProblemInsight(
             question=question.id,
             title=question.numbered_heading,
-            prompt=next((each.statement(reader) for each in examples[question] if each.topic == "own"), None),
+            prompt=next((each.statement(language()) for each in work.examples if each.topic == "own"), None),
             void=question.void,
             answered=len(work.members),
             difficulty=statistics.fmean(work.scores) if work.scores else None,
             discrimination=correlation,
-            steps=_steps(examples[question], statuses[question], reader),
-            flags=[] if question.void else flags or list(_mistake_flags(work, examples[question], reader)),
+            steps=_steps(work),
+            flags=[] if question.void else flags or list(_mistake_flags(work)),
         )
 
 
-def _commonest_mistakes(
-    works: Mapping[Question, _Digests], examples: Mapping[Question, Sequence[AnyProblem]]
-) -> list[MistakeOut]:
+def _commonest_mistakes(works: Sequence[_Work]) -> list[MistakeOut]:
     makers: dict[str, set[int]] = defaultdict(set)
-    questions: dict[str, dict[Question, None]] = defaultdict(dict)
-    for question, work in works.items():
+    made_in: dict[str, dict[int, _Work]] = defaultdict(dict)
+    for work in works:
+        question_id = work.question.id
         for member, mistakes in zip(work.members, work.mistakes, strict=True):
             for mistake in mistakes.splitlines():
                 makers[mistake].add(member)
-                questions[mistake][question] = None
-    reader = language()
+                made_in[mistake][question_id] = work
     return [
         MistakeOut(
             id=each,
-            name=_mistake_name(each, examples[next(iter(questions[each]))], reader),
+            name=next(iter(made_in[each].values())).mistake_name(each),
             students=len(makers[each]),
-            questions=[question.id for question in questions[each]],
+            questions=list(made_in[each]),
         )
         for each in sorted(makers, key=lambda each: (-len(makers[each]), each))
     ]
@@ -207,9 +197,7 @@ def set_insight(db: Db, actor: Member, assignment: Assignment, section: str = ""
     begun = select(Sitting.score, Sitting.provisional).join(Sitting.member)
     sittings = db.connection().execute(begun.where(students, Sitting.assignment_id == assignment.id)).all()
     scores = [score for score, _provisional in sittings if score is not None]
-    works = _class_digests(db, assignment, students)
-    statuses = {question: _statuses(work) for question, work in works.items()}
-    examples = _load_examples(db, works, statuses)
+    works = _class_work(db, assignment, students)
     return InsightOut(
         sections=sorted(filter(None, sizes)),
         students=sizes[section] if section else sizes.total(),
@@ -218,6 +206,6 @@ def set_insight(db: Db, actor: Member, assignment: Assignment, section: str = ""
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         distribution=distribution(scores),
-        mistakes=_commonest_mistakes(works, examples),
-        problems=list(_problems(db, works, statuses, examples)),
+        mistakes=_commonest_mistakes(works),
+        problems=list(_problems(db, works)),
     )
