@@ -21,6 +21,7 @@ from service.platform.web.blueprints import page_blueprint
 from service.platform.web.context import db, user
 from service.platform.web.forms import Form
 from service.platform.web.navigation import STAFF, add_entry
+from service.reports.gradebook.changes import grade_changes
 from service.sets.actions import find_set
 
 blueprint = page_blueprint("corrections")
@@ -134,6 +135,5 @@ def open_disputes(course_id: int) -> ResponseReturnValue:
 def audit(course_id: int) -> ResponseReturnValue:
     actor = find_member(db(), user(), course_id)
     entries = records.audit_log(db(), actor, validate(AuditQuery, {"before": request.args.get("before")}))
-    return render_template(
-        "corrections/audit.html", actor=actor, entries=entries, more=len(entries) == records.AUDIT_PAGE
-    )
+    more, changes = len(entries) == records.AUDIT_PAGE, grade_changes(db(), actor)
+    return render_template("corrections/audit.html", actor=actor, entries=entries, more=more, changes=changes)

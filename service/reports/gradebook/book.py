@@ -51,23 +51,15 @@ class Row(NamedTuple):
         return {*self.provisional, *self.excused, *self.dropped}
 
 
-class ColumnHeading(NamedTuple):
+class Column(NamedTuple):
     id: int
     title: str
     points: float
     category: str | None = None
     left_out: bool = False
-
-
-class Column(NamedTuple):
-    id: int
-    title: str
-    points: float
-    category: str | None
-    left_out: bool
-    mean: float | None
-    scored: int
-    provisional: int
+    mean: float | None = None
+    scored: int = 0
+    provisional: int = 0
 
 
 @dataclass(frozen=True)
@@ -107,41 +99,41 @@ def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int |
     grades = Grades(db, actor, in_care_of(actor))
     scheme = grades.scheme
     names = {set_id: category.name for category in scheme.categories for set_id in category.sets}
-    headings = [
-        ColumnHeading(each.id, each.title, each.points, names.get(each.id), each.id in scheme.left_out)
+    columns = [
+        Column(each.id, each.title, each.points, names.get(each.id), each.id in scheme.left_out)
         for each in grades.sets
         if only_set in (None, each.id)
     ]
-    counted = {each.id: each.points for each in headings if not each.left_out}
+    counted = {each.id: each.points for each in columns if not each.left_out}
 
     def row_of(person: _Person) -> Row:
         earned, excused, reckoning = grades.earned[person[0]], grades.excuses[person[0]], grades.reckon(person[0])
         scores = {
             each.id: _tidy(earned[each.id].share * each.points)
-            for each in headings
+            for each in columns
             if each.id in earned and each.id not in excused
         }
         return Row(
             *person,
-            scores=[scores.get(each.id) for each in headings],
+            scores=[scores.get(each.id) for each in columns],
             provisional=[set_id for set_id in scores if earned[set_id].provisional],
             total=_tidy(sum(scores.get(set_id, 0) for set_id in counted)),
             points=_tidy(sum(points for set_id, points in counted.items() if set_id not in excused)),
-            excused=[each.id for each in headings if each.id in excused],
+            excused=[each.id for each in columns if each.id in excused],
             dropped=[set_id for set_id, status in reckoning.statuses.items() if status == "dropped"],
             categories=reckoning.category_percents if scheme.categories else [],
             grade=reckoning.percent,
         )
 
-    book = _book(db, actor, actor.course.title, headings, sum(counted.values()), selection, row_of)
+    book = _book(db, actor, actor.course.title, columns, sum(counted.values()), selection, row_of)
     return replace(book, categories=scheme.categories, has_grades=True)
 
 
 def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFilter) -> Book:
     begun = select(Sitting.member_id, Sitting.score, Sitting.problem_scores).join(Sitting.member)
     begun = begun.where(in_care_of(actor), Sitting.assignment_id == assignment.id, Sitting.score.is_not(None))
-    headings = [ColumnHeading(each.id, each.numbered_heading, each.points) for each in assignment.questions]
-    worth, out_of = {str(each.id): each.points for each in headings}, assignment.points
+    columns = [Column(each.id, each.numbered_heading, each.points) for each in assignment.questions]
+    worth, out_of = {str(each.id): each.points for each in columns}, assignment.points
     # A void problem earns its points even if the student was never given it, unless its pool can draw another.
     sizes = pool_sizes(assignment.questions)
     optional = {pool for pool, drawn in assignment.pools.items() if drawn < sizes[pool]}
@@ -154,7 +146,7 @@ def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFi
         provisional = [int(key) for key in worth if key in own and own[key][1]]
         return Row(*person, scores, provisional, _tidy((share or 0) * out_of), out_of)
 
-    return _book(db, actor, assignment.title, headings, out_of, selection, row_of)
+    return _book(db, actor, assignment.title, columns, out_of, selection, row_of)
 
 
 def _folded(text: str) -> str:
@@ -165,7 +157,7 @@ def _book(
     db: Db,
     actor: Member,
     title: str,
-    headings: Sequence[ColumnHeading],
+    columns: Sequence[Column],
     points: float,
     selection: StudentFilter,
     row_of: Callable[[_Person], Row],
@@ -181,26 +173,26 @@ def _book(
             continue
         rows.append(row_of((member_id, name, student_id, email, section)))
     rows.sort(key=lambda row: row.name.casefold())
-    rows.sort(key=_sort_key(selection.sort.removeprefix("-"), headings), reverse=selection.sort[0] == "-")
-    columns = [_column(heading, index, rows) for index, heading in enumerate(headings)]
+    rows.sort(key=_sort_key(selection.sort.removeprefix("-"), columns), reverse=selection.sort[0] == "-")
+    summed = [_summed(column, index, rows) for index, column in enumerate(columns)]
     sections = sorted({person.section for person in people} - {None})
-    return Book(title, columns, rows, sections, len(rows), _tidy(points))
+    return Book(title, summed, rows, sections, len(rows), _tidy(points))
 
 
-def _sort_key(by: str, headings: Sequence[ColumnHeading]) -> Callable[[Row], str | float]:
+def _sort_key(by: str, columns: Sequence[Column]) -> Callable[[Row], str | float]:
     if by == "total":
         return lambda row: row.total
     if by == "grade":
         return lambda row: -1 if row.grade is None else row.grade
     if not by.isdigit():
         return lambda row: (getattr(row, by) or "").casefold()
-    for index, heading in enumerate(headings):
-        if heading.id == int(by):
+    for index, column in enumerate(columns):
+        if column.id == int(by):
             return lambda row: -1 if (score := row.scores[index]) is None else score
     raise InvalidError(_("There is no such column."), "sort")
 
 
-def _column(heading: ColumnHeading, index: int, rows: Sequence[Row]) -> Column:
+def _summed(column: Column, index: int, rows: Sequence[Row]) -> Column:
     scored = [score for row in rows if (score := row.scores[index]) is not None]
     mean = _tidy(sum(scored) / len(scored)) if scored else None
-    return Column(*heading, mean, len(scored), sum(1 for row in rows if heading.id in row.provisional))
+    return column._replace(mean=mean, scored=len(scored), provisional=sum(column.id in row.provisional for row in rows))

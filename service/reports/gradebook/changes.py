@@ -23,12 +23,13 @@ def grade_changes(db: Db, actor: Member) -> ChangesOut:
         .outerjoin(author, author.id == Excuse.author_id)
         .where(in_care_of(actor))
         .order_by(Excuse.id.desc())
+        .limit(MOST_SHOWN)
     )
     schemes = (
         select(Scheme.made_at, author.name.label("author"), Scheme.rules.label("scheme"))
         .outerjoin(author, author.id == Scheme.author_id)
         .where(Scheme.course_id == actor.course_id)
         .order_by(Scheme.id.desc())
+        .limit(MOST_SHOWN)
     )
-    found = {"excuses": excuses, "schemes": schemes}
-    return ChangesOut.model_validate({name: db.execute(rows.limit(MOST_SHOWN)).all() for name, rows in found.items()})
+    return ChangesOut(excuses=db.execute(excuses).all(), schemes=db.execute(schemes).all())

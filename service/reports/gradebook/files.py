@@ -53,15 +53,14 @@ def _titles(book: Book, column_ids: Sequence[int]) -> str | None:
     return "; ".join(column.title for column in book.columns if column.id in column_ids) if column_ids else None
 
 
-def _spreadsheet_rows(book: Book) -> Iterator[list[Cell]]:
+def _spreadsheet_rows(book: Book) -> Iterator[Sequence[Cell]]:
     def out_of(title: str, points: float) -> str:
         return _("%(title)s (out of %(points)s)", title=title, points=_rounded(points))
 
-    headings = [
-        _("%(title)s, not counted", title=heading) if column.left_out else heading
-        for column in book.columns
-        for heading in [out_of(column.title, column.points)]
-    ]
+    headings = [_("Name"), _("Student ID"), _("Email"), _("Section")]
+    for column in book.columns:
+        heading = out_of(column.title, column.points)
+        headings.append(_("%(title)s, not counted", title=heading) if column.left_out else heading)
     headings += [out_of(_("Total"), book.points), _("Percent"), _("Provisional")]
     if book.categories:
         headings += [
@@ -69,20 +68,17 @@ def _spreadsheet_rows(book: Book) -> Iterator[list[Cell]]:
             for each in book.categories
         ]
         headings.append(_("Dropped sets"))
-    yield [
-        _("Name"),
-        _("Student ID"),
-        _("Email"),
-        _("Section"),
-        *headings,
-        *[f"{_('Course grade')} (%)"] * book.has_grades,
-    ]
+    if book.has_grades:
+        headings.append(f"{_('Course grade')} (%)")
+    yield headings
     for row in book.students:
         percent = 100 * row.total / row.points if row.points else None
         cells = [*_scores(book, row), _rounded(row.total), _rounded(percent), _titles(book, row.provisional)]
         if book.categories:
             cells += [*map(_rounded, row.categories), _titles(book, row.dropped)]
-        yield [row.name, row.student_id, row.email, row.section, *cells, *[_rounded(row.grade)] * book.has_grades]
+        if book.has_grades:
+            cells.append(_rounded(row.grade))
+        yield [row.name, row.student_id, row.email, row.section, *cells]
 
 
 def spreadsheet(book: Book, table_format: TableFormat) -> Response:
@@ -99,12 +95,11 @@ def _lms_book(db: Db, actor: Member, choices: LmsChoices) -> Book:
     """A set that is left out of the grade goes to an LMS only when it is asked for, since it would count there."""
     book = course_book(db, actor, choices, None if choices.course_grade else choices.set_id)
     if choices.course_grade:
-        columns = [Column(0, _("Course grade"), 100, None, False, None, 0, 0)]
         rows = [
             row._replace(scores=[row.grade], provisional=[0] if book.awaits_review(row) else [])
             for row in book.students
         ]
-        return replace(book, columns=columns, students=rows)
+        return replace(book, columns=[Column(0, _("Course grade"), 100)], students=rows)
     kept = {column.id: column for column in book.columns if choices.set_id or not column.left_out}
     rows = [
         row._replace(
@@ -146,7 +141,7 @@ class LmsFile:
         if check.provisional and not choices.provisional:
             message = _("Some scores await review. Choose whether to omit or include them.")
             raise ChoiceNeededError(message, "provisional", check)
-        rows = self._rows if choices.provisional == "include" else list(map(self._without_provisional, self._rows))
+        rows = self._rows if choices.provisional == "include" else map(self._without_provisional, self._rows)
         table = self._canvas(rows) if self._lms == "canvas" else self._moodle(rows)
         return download_table(table, f"{self._book.title} {self._lms}", "csv")
 
@@ -154,7 +149,7 @@ class LmsFile:
         cells = self._book.cells(row)
         return row._replace(scores=[None if column_id in row.provisional else score for column_id, score in cells])
 
-    def _canvas(self, rows: Sequence[Row]) -> Iterator[list[Cell]]:
+    def _canvas(self, rows: Iterable[Row]) -> Iterator[list[Cell]]:
         columns = self._book.columns
         titles = (_CANVAS_ASSIGNMENT_ID.sub(r"[\1]", _plain_to_canvas(column.title)) for column in columns)
         yield _distinct([*_CANVAS_IDENTITY, *titles])
@@ -162,7 +157,7 @@ class LmsFile:
         for row in rows:
             yield [_plain_to_canvas(row.name), None, row.student_id, row.email, row.section, *_scores(self._book, row)]
 
-    def _moodle(self, rows: Sequence[Row]) -> Iterator[list[Cell]]:
+    def _moodle(self, rows: Iterable[Row]) -> Iterator[list[Cell]]:
         """In per cent, since a Moodle grade item is out of 100 unless it is changed."""
         columns, by_email = self._book.columns, self._lms == "moodle"
         yield _distinct(["Email address" if by_email else "ID number", "Full name", *(each.title for each in columns)])

@@ -7,7 +7,6 @@ from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from service.people.courses.access import find_member, or_not_found
-from service.people.courses.models import Member
 from service.platform.errors import InvalidError
 from service.platform.i18n import N_, _
 from service.platform.schemas import validate
@@ -15,10 +14,9 @@ from service.platform.web.blueprints import page_blueprint
 from service.platform.web.context import db, user
 from service.platform.web.forms import Form
 from service.platform.web.navigation import INSTRUCTORS, add_entry
-from service.reports.gradebook.changes import grade_changes
 from service.reports.gradebook.excuses import set_excused
 from service.reports.gradebook.grades import own_grade
-from service.reports.gradebook.schemas import MAX_CATEGORIES, CategoryIn, ChangesOut, ExcuseForm, SchemeIn
+from service.reports.gradebook.schemas import MAX_CATEGORIES, CategoryIn, ExcuseForm, SchemeIn
 from service.reports.gradebook.schemes import describe_scheme, set_scheme
 from service.sets.actions import sets_of
 from service.sets.models import Assignment
@@ -29,12 +27,6 @@ add_entry("course", 32, "grades.weights", N_("Weights"), INSTRUCTORS)
 
 _LEFT_OUT = "left-out"
 _CATEGORY_FIELDS = ("name", "weight", "drop_lowest")
-
-
-@blueprint.app_template_global()
-def logged_grade_changes(actor: Member) -> ChangesOut:
-    """For the audit log's page."""
-    return grade_changes(db(), actor)
 
 
 @blueprint.get("/courses/<id:course_id>/grade")

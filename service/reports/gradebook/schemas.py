@@ -84,10 +84,15 @@ class ChangesOut(Output):
     schemes: list[SchemeChange]
 
 
-class SetPart(Output):
+class _Scorable(Output):
+    """A set or a problem."""
+
     id: int
     title: str
     points: float
+
+
+class SetPart(_Scorable):
     score: float | None = Field(description="In points; null if there is none, or it is not released.")
     provisional: bool
     status: Status = Field(description="Only `counts` and `missing`, which is a zero, are in the grade.")
@@ -138,10 +143,7 @@ class LmsChoices(StudentFilter):
     )
 
 
-class ColumnOut(Output):
-    id: int
-    title: str
-    points: float
+class ColumnOut(_Scorable):
     mean: float | None = Field(description="In points, over the selected students who have a score.")
     scored: int
     provisional: int
@@ -193,10 +195,7 @@ class AttemptOut(Output):
     counts: bool
 
 
-class ProblemRecord(Output):
-    id: int
-    title: str
-    points: float
+class ProblemRecord(_Scorable):
     score: float | None = Field(description="What counts, from 0 to 1.")
     provisional: bool
     overridden: bool
@@ -204,10 +203,7 @@ class ProblemRecord(Output):
     attempts: list[AttemptOut]
 
 
-class SetRecord(Output):
-    id: int
-    title: str
-    points: float
+class SetRecord(_Scorable):
     score: float | None = Field(description="From 0 to 1.")
     provisional: bool
     extended: bool
