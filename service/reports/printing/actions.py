@@ -1,6 +1,7 @@
 """A print run: whose sheets it holds, issuing them, and reading them back."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from sqlalchemy import delete, exists, func, select
@@ -26,14 +27,10 @@ from service.sets.models import Assignment, Question
 
 class PrintRun:
     def __init__(self, db: Db, actor: Member, assignment: Assignment, selection: Selection) -> None:
-        require(actor, "assistant")
-        self._db, self._assignment, self._spares = db, assignment, selection.spares
-        whose = [
-            in_care_of(actor),
-            ~Member.dropped,
-            *([Member.section == selection.section] if selection.section else []),
-        ]
-        listed = select(Member.section, Member.name, Member.id).where(*whose)
+        self._db, self._assignment, self._selection = db, assignment, selection
+        listed = select(Member.section, Member.name, Member.id).where(in_care_of(actor), ~Member.dropped)
+        if selection.section:
+            listed = listed.where(Member.section == selection.section)
         students = db.connection().execute(listed).all() if selection.students else []
         in_order = sorted((section or "", name.casefold(), member_id) for section, name, member_id in students)
         self.batches = max(-(-len(in_order) // BATCH), 1)
@@ -53,6 +50,9 @@ class PrintRun:
         given = select(SpareSheet).where(SpareSheet.sitting_id.in_(self._sitting_ids()))
         return {spare.sitting_id: spare for spare in self._db.scalars(given)}
 
+    def _spares(self) -> Sequence[SpareSheet]:
+        return spare_sheets_of(self._db, self._assignment, self._selection.spares)
+
     def _code(self, sitting: Sitting) -> str:
         spare = self._spares_given.get(sitting.id)
         return spare_code(spare) if spare else code_of(2 * sitting.id)
@@ -62,14 +62,9 @@ class PrintRun:
 
     def _unissued(self) -> list[Paper]:
         questions = [question.id for question in self._assignment.questions]
-        complete = set(
-            self._db.scalars(
-                select(Variant.sitting_id)
-                .where(Variant.sitting_id.in_(self._sitting_ids()), Variant.question_id.in_(questions))
-                .group_by(Variant.sitting_id)
-                .having(func.count() >= self._assignment.problem_count)
-            )
-        )
+        held = select(Variant.sitting_id).where(Variant.sitting_id.in_(self._sitting_ids()))
+        held = held.where(Variant.question_id.in_(questions)).group_by(Variant.sitting_id)
+        complete = set(self._db.scalars(held.having(func.count() >= self._assignment.problem_count)))
         return [paper for paper in self._papers if not (paper.sitting and paper.sitting.id in complete)]
 
     def issue(self, track: Track = iter) -> None:
@@ -81,7 +76,7 @@ class PrintRun:
             issue(self._db, paper)
             # Student by student, so that others write in between.
             self._db.commit()
-        issue_spare_sheets(self._db, self._assignment, self._spares)
+        issue_spare_sheets(self._db, self._assignment, self._selection.spares)
 
     def listing(self) -> PrintRunOut:
         students = [
@@ -96,12 +91,12 @@ class PrintRun:
         ]
         spares = [
             SheetOut(member_id=None, name=None, student_id=None, section=None, code=spare_code(spare))
-            for spare in spare_sheets_of(self._db, self._assignment, self._spares)
+            for spare in self._spares()
         ]
         return PrintRunOut(batches=self.batches, sheets=students + spares)
 
     def require_sheets(self) -> None:
-        if not any(sheet.code for sheet in self.listing().sheets):
+        if not (self._sitting_ids() or self._spares()):
             raise ConflictError(_("No sheet has been issued for this selection yet."))
 
     def sheets(self) -> list[Sheet]:
@@ -115,10 +110,7 @@ class PrintRun:
         sheets = [
             Sheet(self._code(each.sitting), each.member, held[each.sitting.id]) for each in self._papers if each.sitting
         ]
-        sheets += (
-            spare_sheet(self._assignment, each) for each in spare_sheets_of(self._db, self._assignment, self._spares)
-        )
-        return sheets
+        return sheets + [spare_sheet(assignment, each) for each in self._spares()]
 
 
 def withdraw(db: Db, actor: Member, assignment: Assignment) -> int:

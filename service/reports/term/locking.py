@@ -20,13 +20,10 @@ def loose_ends(db: Db, actor: Member) -> LooseEnds:
     disputes = select(Dispute.id).join(Dispute.variant).join(Variant.member).where(students, ~Member.dropped)
     extended = select(Extension.assignment_id).where(or_(Extension.due_at > db.now, Extension.closes_at > db.now))
     to_come = or_(Assignment.due_at > db.now, Assignment.closes_at > db.now, Assignment.id.in_(extended))
+    regrades = select(Regrade.id).join(Question).join(Assignment).where(in_course)
     rows: dict[str, Select[int]] = {
         "running_exams": sittings.where(Sitting.deadline.is_not(None), Sitting.finished_at.is_(None)),
-        "running_regrades": select(Regrade.id)
-        .filter_by(stage="applying")
-        .join(Question)
-        .join(Assignment)
-        .where(in_course),
+        "running_regrades": regrades.where(Regrade.stage == "applying"),
         "provisional_scores": sittings.where(Sitting.provisional, ~Member.dropped),
         "open_disputes": disputes.where(Dispute.reply.is_(None)),
         "open_sets": select(Assignment.id).where(in_course, Assignment.published, to_come),
