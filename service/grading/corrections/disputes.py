@@ -14,15 +14,7 @@ from service.attempts.schemas import ProblemOut
 from service.attempts.scoring import Standing
 from service.grading.corrections.models import Dispute
 from service.grading.corrections.overrides import find_students_problem, lock_problem, raise_score, standing_on
-from service.grading.corrections.schemas import (
-    CaseOut,
-    DisputeIn,
-    DisputeOut,
-    NotesOut,
-    OpenDispute,
-    OverrideIn,
-    ReplyIn,
-)
+from service.grading.corrections.schemas import CaseOut, DisputeIn, DisputeOut, NotesOut, OpenDispute, ReplyIn
 from service.people.accounts.limits import Limit
 from service.people.accounts.models import User
 from service.people.courses.access import in_care_of, or_not_found, require_unlocked
@@ -119,11 +111,9 @@ def notes_for_student(db: Db, work: Work) -> NotesOut:
     if work.variant.id in unread_replies(db, work.member.id):
         # Not one that is being answered at this moment.
         waiting = [each.id for each in disputes if each.reply is None]
-        own = Dispute.variant_id == work.variant.id
-        db.execute(
-            update(Dispute).where(own, Dispute.reply.is_not(None), Dispute.id.not_in(waiting)).values(reply_read=True)
-        )
-    return NotesOut.model_validate({"override": db.get(Override, work.variant.id), "disputes": disputes})
+        answered = update(Dispute).where(Dispute.variant_id == work.variant.id, Dispute.reply.is_not(None))
+        db.execute(answered.where(Dispute.id.not_in(waiting)).values(reply_read=True))
+    return NotesOut(override=db.get(Override, work.variant.id), disputes=disputes)
 
 
 def _rule(problem: AnyProblem, part: str, mark: Mark) -> str:
@@ -175,14 +165,13 @@ def open_disputes(db: Db, actor: Member) -> list[OpenDispute]:
     return [OpenDispute.model_validate(row) for row in rows]
 
 
-def answer_dispute(db: Db, user: User, dispute_id: int, details: ReplyIn) -> Variant:
+def answer_dispute(db: Db, user: User, dispute_id: int, details: ReplyIn) -> None:
     dispute = or_not_found(db.get(Dispute, dispute_id))
     actor, variant = find_students_problem(db, user, dispute.variant_id)
-    lock_problem(db, variant)
+    sitting = lock_problem(db, variant)
     db.refresh(dispute)
     if dispute.reply is not None:
         raise ConflictError(_("This dispute has been answered already."))
     if details.points is not None:
-        raise_score(db, actor, variant, OverrideIn(points=details.points, reason=details.reply))
+        raise_score(db, actor, sitting, variant, details.points, details.reply)
     dispute.reply, dispute.replier_id = details.reply, actor.id
-    return variant

@@ -39,6 +39,12 @@ def standing_on(db: Db, sitting: Sitting, variant: Variant) -> Standing:
     return or_not_found(standings(sitting.assignment, tallies_of(db, [sitting]))[sitting.id].get(variant.id))
 
 
+def overrides_in(db: Db, sitting_ids: Collection[int]) -> dict[int, Override]:
+    """By variant."""
+    theirs = select(Override).join(Variant).where(Variant.sitting_id.in_(sitting_ids))
+    return {each.variant_id: each for each in db.scalars(theirs.execution_options(populate_existing=True))}
+
+
 class ByHand(NamedTuple):
     share: float
     reason: str | None = None
@@ -65,8 +71,7 @@ def write_overrides(db: Db, actor: Member, sittings: Sequence[Sitting], scores: 
     """By variant, where None lets its own marks count again. The sittings are of one set, and locked."""
     assignment = sittings[0].assignment
     before = standings(assignment, tallies_of(db, sittings))
-    theirs = select(Override).join(Variant).where(Variant.sitting_id.in_([each.id for each in sittings]))
-    earlier = {each.variant_id: each for each in db.scalars(theirs.execution_options(populate_existing=True))}
+    earlier = overrides_in(db, [each.id for each in sittings])
     reasons = {}
     for variant_id, score in scores.items():
         override = earlier.get(variant_id)
@@ -102,18 +107,17 @@ def set_score(db: Db, actor: Member, variant: Variant, details: OverrideIn) -> N
     write_overrides(db, actor, [sitting], {variant.id: score})
 
 
-def raise_score(db: Db, actor: Member, variant: Variant, details: OverrideIn) -> None:
-    """A better attempt still counts, unless `set_score` has put the problem's own marks aside."""
+def raise_score(db: Db, actor: Member, sitting: Sitting, variant: Variant, points: float, reason: str) -> None:
+    """In a locked sitting. A better attempt still counts, unless `set_score` has put the problem's marks aside."""
     require_unlocked(actor.course)
-    sitting = lock_problem(db, variant)
     standing = standing_on(db, sitting, variant)
     present = standing.score or 0
-    if details.points < (shown := round_half_up(present * standing.points)):
+    if points < (shown := round_half_up(present * standing.points)):
         message = _("The problem already scores %(points)s, and a reply cannot lower it.", points=format(shown, "g"))
         raise InvalidError(message, "points")
     earlier = db.get(Override, variant.id)
-    share = max(share_of(details.points, standing.points), present)
-    score = ByHand(share, details.reason, at_least=earlier is None or earlier.at_least)
+    share = max(share_of(points, standing.points), present)
+    score = ByHand(share, reason, at_least=earlier is None or earlier.at_least)
     write_overrides(db, actor, [sitting], {variant.id: score})
 
 

@@ -4,11 +4,12 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import aliased
 
 from service.attempts.issuing import issue
-from service.attempts.models import AuditEntry, Override, Sitting, Variant
+from service.attempts.models import AuditEntry, Sitting, Variant
 from service.attempts.papers import paper_of
 from service.attempts.views import paper_view
 from service.grading.corrections.disputes import cases_in
-from service.grading.corrections.schemas import AuditOut, AuditQuery, OverrideOut, StudentPaperOut
+from service.grading.corrections.overrides import overrides_in
+from service.grading.corrections.schemas import AuditOut, AuditQuery, StudentPaperOut
 from service.people.courses.access import find_student, in_care_of, require_unlocked
 from service.people.courses.models import Member
 from service.platform.site import Db
@@ -21,11 +22,9 @@ def _entries(db: Db, *which: ColumnElement[bool]) -> list[AuditOut]:
     author = aliased(Member)
     rows = db.execute(
         select(AuditEntry.id, AuditEntry.at, AuditEntry.cause, AuditEntry.reason, AuditEntry.before, AuditEntry.after)
-        .add_columns(
-            AuditEntry.variant_id.label("problem"), author.name.label("author"), Sitting.member_id, Member.name
-        )
-        .add_columns(Assignment.id.label("set_id"), Assignment.title.label("set_title"))
-        .add_columns(Question.position.label("number"), AuditEntry.out_of_before, AuditEntry.out_of_after)
+        .add_columns(AuditEntry.out_of_before, AuditEntry.out_of_after, author.name.label("author"))
+        .add_columns(Sitting.member_id, Member.name, Assignment.id.label("set_id"), Assignment.title.label("set_title"))
+        .add_columns(AuditEntry.variant_id.label("problem"), Question.position.label("number"))
         .join_from(AuditEntry, Sitting)
         .join(Sitting.member)
         .join(Sitting.assignment)
@@ -46,13 +45,12 @@ def audit_log(db: Db, actor: Member, page: AuditQuery) -> list[AuditOut]:
 def student_paper(db: Db, actor: Member, assignment: Assignment, member_id: int) -> StudentPaperOut:
     paper = paper_of(db, find_student(db, actor, member_id), assignment)
     sitting_id = paper.sitting.id if paper.sitting else 0
-    overrides = db.scalars(select(Override).join(Variant).where(Variant.sitting_id == sitting_id))
     numbered = select(Variant.id, Question.position).join(Variant.question).where(~Question.removed)
     view = paper_view(db, paper, for_staff=True)
     return StudentPaperOut(
         paper=view,
         numbers=dict(db.connection().execute(numbered.where(Variant.sitting_id == sitting_id)).all()),
-        overrides=[OverrideOut.model_validate(override) for override in overrides],
+        overrides=list(overrides_in(db, [sitting_id]).values()),
         disputes=cases_in(db, paper, view.problems),
         audit=_entries(db, Sitting.id == sitting_id),
     )

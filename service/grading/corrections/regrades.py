@@ -7,7 +7,7 @@ from service.attempts import signals
 from service.attempts.models import Variant
 from service.grading.corrections.corrector import Corrector
 from service.grading.corrections.models import PreviewedScore, Regrade
-from service.grading.corrections.schemas import ApplyIn, CorrectionIn, MoveOut, RegradeOut, RegradePreviewOut
+from service.grading.corrections.schemas import ApplyIn, CorrectionIn, RegradeOut, RegradePreviewOut
 from service.people.accounts.models import User
 from service.people.courses.access import or_not_found, require, require_unlocked
 from service.people.courses.models import Member
@@ -89,11 +89,6 @@ def apply(db: Db, actor: Member, regrade: Regrade, details: ApplyIn) -> None:
 def preview(db: Db, regrade: Regrade) -> RegradePreviewOut:
     moves = select(PreviewedScore.member_id, Member.name, PreviewedScore.before, PreviewedScore.after).join(Member)
     moves = moves.where(PreviewedScore.regrade_id == regrade.id, ~Member.dropped)
-    rows = (
-        db.execute(moves.order_by(PreviewedScore.after - PreviewedScore.before, Member.name))
-        if regrade.stage != "previewing"
-        else ()
-    )
-    return RegradePreviewOut(
-        **dict(RegradeOut.model_validate(regrade)), moves=[MoveOut.model_validate(row) for row in rows]
-    )
+    moves = moves.order_by(PreviewedScore.after - PreviewedScore.before, Member.name)
+    rows = [] if regrade.stage == "previewing" else db.execute(moves).all()
+    return RegradePreviewOut(**dict(RegradeOut.model_validate(regrade)), moves=rows)

@@ -3,7 +3,7 @@
 The submission is a copy of what is on the paper, so a slip in copying is mended in place and the audit log keeps it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ from service.attempts.models import Override, Sitting, Submission, Variant
 from service.attempts.papers import Paper, paper_of, variants_of
 from service.attempts.scoring import Change, remark, rescore, standings, tallies_of
 from service.attempts.views import question_view
-from service.grading.corrections.overrides import ByHand, share_of, write_overrides
+from service.grading.corrections.overrides import ByHand, overrides_in, share_of, write_overrides
 from service.grading.entry.rubrics import as_answer, as_typed
 from service.grading.entry.schemas import TakeBackIn, TypedPart, TypedProblem, TypedProblemIn, TypedSheet, TypedSheetIn
 from service.grading.entry.scores import look_alike
@@ -125,18 +125,13 @@ def _blank(question: Question, problem: AnyProblem) -> TypedProblem:
     )
 
 
-def _overrides(db: Db, variants: Sequence[Variant]) -> dict[int, Override]:
-    made = select(Override).where(Override.variant_id.in_([variant.id for variant in variants]))
-    return {each.variant_id: each for each in db.scalars(made.execution_options(populate_existing=True))}
-
-
 def sheet_view(db: Db, found: Found) -> TypedSheet:
     student, problems, sources = found.student, [], set()
     if student is None:
         problems = [_blank(*each) for each in problems_on(found.assignment, or_not_found(found.spare))]
     elif sitting := paper_of(db, student, found.assignment).sitting:
         variants = variants_of(db, sitting)
-        overrides, counted = _overrides(db, variants), standings(found.assignment, tallies_of(db, [sitting]))
+        overrides, counted = overrides_in(db, [sitting.id]), standings(found.assignment, tallies_of(db, [sitting]))
         for variant in variants:
             view, share = _blank(or_not_found(variant.question), variant.problem), counted[sitting.id][variant.id].score
             view.answers = _typed(_starting_point(variant))
@@ -169,7 +164,8 @@ class _Entry:
         self._marked: dict[Variant, tuple[dict[str, str], Result]] = {}
         self._by_hand: dict[int, ByHand | None] = {}
         self._mends: list[str] = []
-        overrides, has_answers = _overrides(db, variants), any(filled(each.answers) for each in typed.values())
+        overrides = overrides_in(db, [self._sitting.id])
+        has_answers = any(filled(each.answers) for each in typed.values())
         only_scores = not has_answers and any(each.points is not None for each in typed.values())
         for number, variant in enumerate(variants, 1):
             own = typed.get(variant.question_id or 0, TypedProblemIn(points=None, note=None))
