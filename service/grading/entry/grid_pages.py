@@ -73,9 +73,8 @@ def _save(form: Form, board: Scoreboard) -> int:
 def _lines(form: Form, board: Scoreboard, page: int) -> Iterator[_Line]:
     """After a refusal, a box that its user left alone shows what is stored now."""
     typed = {box: form.sent[box] for box, *_rest in _edits(form)}
-    texts: dict[float | None, str] = {None: ""}
     for row in board.book.students[(page - 1) * PAGE_SIZE :][:PAGE_SIZE]:
-        stored = [texts[each] if each in texts else texts.setdefault(each, points(each or 0)) for each in row.scores]
+        stored = ["" if each is None else points(each) for each in row.scores]
         boxes = [
             (asked.id, typed.get(f"s{row.id}-{asked.id}", text) if board.takes_score(row.id, asked) else None)
             for asked, text in zip(board.questions.values(), stored, strict=True)
@@ -136,9 +135,8 @@ def score_file(set_id: int) -> ResponseReturnValue:
                 file = ScoreFile(db(), actor, assignment, uploaded(MAX_FILE_BYTES), form.read(NoteIn).note)
             except RefusedLinesError as error:
                 refused = error.faults
-                raise InvalidError(
-                    _("Nothing was saved. Correct the lines below, and choose the file again.")
-                ) from None
+                message = _("Nothing was saved. Correct the lines below, and choose the file again.")
+                raise InvalidError(message) from None
     return form.page(
         "entry/file.html",
         actor=actor,

@@ -4,26 +4,17 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import TypeVar
 from unicodedata import normalize
+
+from service.people.courses.models import Member
+from service.reports.gradebook.book import Row
 
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?e\+?0?\d{1,2}")
 _DIGITS_KEPT = 15
 """Of a number, by a spreadsheet."""
 
-
-class Named(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def student_id(self) -> str | None: ...
-    @property
-    def email(self) -> str | None: ...
-    @property
-    def section(self) -> str | None: ...
-
-
-NamedT = TypeVar("NamedT", bound=Named)
+StudentT = TypeVar("StudentT", bound=Member | Row)
 
 
 def _plain(text: str | None) -> str:
@@ -50,10 +41,10 @@ def _rounds_to(student_id: str | None, cell: str) -> bool:
     return math.isclose(stored, shown, rel_tol=10 ** (1 - digits))
 
 
-class Register(dict[tuple[str, str], list[NamedT]]):
+class Register(dict[tuple[str, str], list[StudentT]]):
     """A class, by everything that can name one of its students."""
 
-    def __init__(self, students: Iterable[NamedT]) -> None:
+    def __init__(self, students: Iterable[StudentT]) -> None:
         found = defaultdict(list)
         for each in students:
             keys = {"id": _without_zeros(each.student_id), "email": _plain(each.email), "name": _plain(each.name)}
@@ -61,10 +52,10 @@ class Register(dict[tuple[str, str], list[NamedT]]):
                 found[key].append(each)
         super().__init__({key: named for key, named in found.items() if key[1]})
 
-    def by_any(self, text: str) -> Sequence[NamedT]:
+    def by_any(self, text: str) -> Sequence[StudentT]:
         return self.by_cells(student_id=text) or self.by_cells(email=text) or self.by_cells(name=text)
 
-    def by_cells(self, student_id: str = "", email: str = "", name: str = "", section: str = "") -> Sequence[NamedT]:
+    def by_cells(self, student_id: str = "", email: str = "", name: str = "", section: str = "") -> Sequence[StudentT]:
         """Nobody, if the cells speak of different people. A name counts only alone, or to tell two apart."""
         by_id, by_email = self.get(("id", _without_zeros(student_id)), []), self.get(("email", _plain(email)), [])
         by_name = self.get(("name", _plain(name)), [])

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from problems import AnyProblem, Mark, Part
 from service.attempts.grading import fingerprint
-from service.attempts.ruling_models import Ruling
+from service.grading.review.rulings import signed_ruling
 from service.grading.uploads.answers import is_on_paper
 from service.people.courses.models import Member
 from service.platform.errors import InvalidError
@@ -37,8 +37,6 @@ def as_answer(db: Db, actor: Member, problem: AnyProblem, part: Part, typed: str
     """Numbers become a ruling, on an answer that points to the paper. Words are judged as they would be online."""
     if not part.rubric or (part.entry == "prose" and not _NUMBERS.fullmatch(normalize("NFKC", typed).strip())):
         return typed
-    key = {"course_id": actor.course_id, "fingerprint": fingerprint(problem, part.id, on_paper)}
-    ruling = db.get(Ruling, key) or Ruling(**key, judged={}, comment="")
-    ruling.points, ruling.author_id, ruling.made_at = _earned(part, typed), actor.id, db.now
-    db.add(ruling)
+    earned = _earned(part, typed)
+    signed_ruling(db, actor, fingerprint(problem, part.id, on_paper)).points = earned
     return on_paper

@@ -67,6 +67,7 @@ class ScoreFile:
         self._register = Register(self.board.rows.values())
         self._faults: list[tuple[int, str]] = []
         self._lines: dict[int, int] = {}
+        self.changes: list[ScoreChange] = []
         self.outcome = ScoreFileOut(
             changes=[], outdated=[], unchanged=0, ignored_columns=self._columns.ignored, ignored_lines=[]
         )
@@ -75,11 +76,6 @@ class ScoreFile:
                 self._read(row)
         if self._faults:
             raise RefusedLinesError(self._faults)
-
-    @property
-    def changes(self) -> list[ScoreChange]:
-        fields = ScoreChange.model_fields.keys()
-        return [ScoreChange(**each.model_dump(include=set(fields))) for each in self.outcome.changes]
 
     @contextmanager
     def _noting_faults(self, row: headers.FileRow, question: Question | None = None) -> Iterator[None]:
@@ -161,10 +157,13 @@ class ScoreFile:
             score = now
         where = {"member_id": student.id, "question_id": question.id}
         change = validate(ScoreChange, where | {"before": now, "after": score, "note": note or self._note})
-        if not outdated:
+        listed = FileChange(line=row.line, name=student.name, **dict(change))
+        if outdated:
+            self.outcome.outdated.append(listed)
+        else:
             self.board.check(change)
-        listed = self.outcome.outdated if outdated else self.outcome.changes
-        listed.append(FileChange(line=row.line, name=student.name, **dict(change)))
+            self.changes.append(change)
+            self.outcome.changes.append(listed)
 
     def _outdated(self, student: Row, scores: dict[Question, float], total: float | None) -> set[Question]:
         """The cells that were right when the file was downloaded: the student once had them, and its total agrees."""

@@ -1,6 +1,5 @@
 """Typing in sheets: one page, which asks for a code and then for that sheet's answers."""
 
-from collections import defaultdict
 from typing import Any
 
 from flask import flash, redirect, render_template, request, url_for
@@ -46,15 +45,16 @@ def _boxes(view: TypedSheet) -> dict[str, Any]:
 def _read(form: Form, view: TypedSheet) -> TypedSheetIn:
     # This raises what was changed meanwhile.
     form.read(Input)
-    problems: dict[int, dict[str, Any]] = defaultdict(dict)
+    problems = {}
     for each in view.problems:
-        name, typed = f"problems.{each.question_id}", problems[each.question_id]
-        typed["answers"] = {part.id: form.value(f"{name}.answers.{part.id}") for part in each.parts}
-        typed["note"] = form.value(f"{name}.note").strip() or None
+        name = f"problems.{each.question_id}"
         try:
-            typed["points"] = read_points(form.value(f"{name}.points"))
+            score = read_points(form.value(f"{name}.points"))
         except InvalidError as error:
             raise InvalidError(error.message, f"{name}.points") from None
+        answers = {part.id: form.value(f"{name}.answers.{part.id}") for part in each.parts}
+        note = form.value(f"{name}.note").strip() or None
+        problems[each.question_id] = {"answers": answers, "points": score, "note": note}
     return validate(TypedSheetIn, {"student": form.value("student").strip() or None, "problems": problems})
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 import orjson
-from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
+from pydantic import AliasPath, BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 from sqlalchemy import update
 
 from problems import AnyProblem
@@ -41,12 +41,12 @@ class _Message(BaseModel):
     content: str | None = None
 
 
-class _Choice(BaseModel):
-    message: _Message
-
-
 class _Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
+    message: _Message = Field(validation_alias=AliasPath("choices", 0, "message"))
+
+
+class AnswerRefusedError(outbound.CallFailedError):
+    """The adviser works, but will not take this answer."""
 
 
 def request_for(problem: AnyProblem, text: str, model: str) -> Json:
@@ -81,21 +81,16 @@ def ask(settings: Settings, problem: AnyProblem, text: str) -> dict[str, bool]:
     body = orjson.dumps(request_for(problem, text, settings.adviser_model))
     reply = outbound.call(settings, "POST", str(settings.adviser_url), headers=headers, body=body, timeout=_TIMEOUT)
     if not reply.ok:
-        raise AdviceRefusedError(reply.status)
+        failure = AnswerRefusedError if reply.status in _REFUSED_ANSWER else outbound.CallFailedError
+        raise failure(f"HTTP {reply.status}")
     try:
-        content = _Completion.model_validate_json(reply.body).choices[0].message.content
+        content = _Completion.model_validate_json(reply.body).message.content
     except ValidationError as error:
         raise outbound.CallFailedError("the reply is not a chat completion") from error
     try:
         return _OPINIONS.validate_json(content or "")
     except ValidationError:
         return {}
-
-
-class AdviceRefusedError(outbound.CallFailedError):
-    def __init__(self, status: int) -> None:
-        super().__init__(f"HTTP {status}")
-        self.is_about_the_answer = status in _REFUSED_ANSWER
 
 
 def _without(text: str, identifiers: Iterable[str | None]) -> str:
@@ -115,14 +110,11 @@ def advise(db: Db, job: Job) -> timedelta | None:
     for answer in list(unasked.values())[:_SLICE]:
         variant, opinions, fault = db.get_one(Variant, answer.variant_id), {}, ""
         student, settled = variant.member, True
+        text = _without(answer.text, (student.email, student.name, student.student_id))
         try:
-            opinions = ask(
-                db.site.settings,
-                question_in(variant, answer.part),
-                _without(answer.text, (student.email, student.name, student.student_id)),
-            )
+            opinions = ask(db.site.settings, question_in(variant, answer.part), text)
         except outbound.CallFailedError as error:
-            fault, settled = str(error), isinstance(error, AdviceRefusedError) and error.is_about_the_answer
+            fault, settled = str(error), isinstance(error, AnswerRefusedError)
         db.execute(update(ReviewSettings).filter_by(course_id=course_id).values(adviser_fault=fault))
         if not settled:
             return _PAUSE

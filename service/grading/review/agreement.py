@@ -9,7 +9,7 @@ from service.attempts.ruling_models import Inference, Ruling
 from service.grading.review.answers import AWAITING, COUNTS, answers_of
 from service.grading.review.learning import rows_for
 from service.grading.review.models import Advice, WrittenAnswer
-from service.grading.review.schemas import AgreementOut, QuestionAgreement
+from service.grading.review.schemas import QuestionAgreement
 from service.grading.review.settings import settings_of
 from service.people.courses.access import require
 from service.people.courses.models import Member
@@ -25,10 +25,6 @@ def _tally(pairs: Iterable[tuple[Mapping[str, bool], Ruling]]) -> Agreement:
         if point in ruling.points
     ]
     return Agreement(sum(agrees), len(agrees))
-
-
-def _shown(tally: Agreement) -> AgreementOut:
-    return AgreementOut(agreed=tally.agreed, checked=tally.checked, interval=tally.interval)
 
 
 def agreement(db: Db, actor: Member) -> list[QuestionAgreement]:
@@ -57,9 +53,9 @@ def agreement(db: Db, actor: Member) -> list[QuestionAgreement]:
                 ruled=len(rulings),
                 inferred=len(rows_for(db, Inference, course_id, question).keys() - rulings.keys()),
                 waiting=waiting,
-                audits=_shown(audits),
+                audits=audits,
                 trusted=level < 1 and audits.may_reach(level),
-                adviser=_shown(advised) if advice else None,
+                adviser=advised if advice else None,
             )
         )
     return found

@@ -48,18 +48,11 @@ def sent_answers(db: Db, course_id: int, question: str, wanted: ColumnElement[bo
         .where(WrittenAnswer.question == question, COUNTS)
         .order_by(Submission.id)
     )
-    return [
-        Sent(
-            fingerprint,
-            typed[part],
-            () if holds_no_words(typed[part]) else tuple(marks[part].get("points", ())),
-            variant_id,
-            part,
-            bool(awaits),
-            bool(is_wanted),
-        )
-        for fingerprint, part, typed, marks, variant_id, awaits, is_wanted in rows
-    ]
+    sent = []
+    for fingerprint, part, typed, marks, variant_id, awaits, is_wanted in rows:
+        points = () if holds_no_words(typed[part]) else tuple(marks[part].get("points", ()))
+        sent.append(Sent(fingerprint, typed[part], points, variant_id, part, bool(awaits), bool(is_wanted)))
+    return sent
 
 
 def rows_for(db: Db, table: type[RowT], course_id: int, question: str) -> dict[str, RowT]:

@@ -1,9 +1,11 @@
+from collections.abc import Mapping
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, Index, false, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from problems import AnyProblem
+from problems import AnyProblem, Verdict
+from service.attempts.grading import verdicts_of
 from service.attempts.models import Submission, Variant
 from service.platform.db import Base, Json
 
@@ -38,6 +40,11 @@ class WrittenAnswer(Base):
     def typed(self) -> str:
         text: str = self.submission.answers[self.part]
         return text
+
+    @property
+    def verdicts(self) -> Mapping[str, Verdict]:
+        """On the points that a ruling decides, as they stand."""
+        return verdicts_of(self.submission.variant.problem.parts[self.part], self.submission.result.parts[self.part])
 
 
 class Claim(Base):

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from sqlalchemy import delete
 
 from problems import Mark, Verdict
-from service.attempts.grading import verdicts_of
 from service.attempts.ruling_models import Ruling
 from service.attempts.scoring import Change
 from service.grading.review.jobs import SETTLE, schedule
-from service.grading.review.models import Claim, WrittenAnswer
+from service.grading.review.models import Claim
 from service.grading.review.queue import held_by
 from service.grading.review.remarking import remark_answers
 from service.grading.review.schemas import RulingsIn
@@ -20,25 +19,23 @@ from service.platform.i18n import _
 from service.platform.site import Db
 
 
-def _check(answer: WrittenAnswer, points: Mapping[str, bool]) -> None:
-    submission = answer.submission
-    asked = verdicts_of(submission.variant.problem.parts[answer.part], submission.result.parts[answer.part])
-    if points.keys() != asked.keys():
-        raise InvalidError(_("Rule on exactly these points: %(points)s.", points=", ".join(asked)), "rulings")
-
-
-def _record(db: Db, actor: Member, claim: Claim, points: Mapping[str, bool], comment: str | None) -> None:
-    key = {"course_id": actor.course_id, "fingerprint": claim.fingerprint}
+def signed_ruling(db: Db, actor: Member, fingerprint: str) -> Ruling:
+    """The course's ruling on an answer, or a new one, as made by `actor` now. The caller sets its points."""
+    key = {"course_id": actor.course_id, "fingerprint": fingerprint}
     ruling = db.get(Ruling, key, populate_existing=True) or Ruling(**key, points={}, judged={}, comment="")
+    ruling.author_id, ruling.made_at = actor.id, db.now
+    db.add(ruling)
+    return ruling
+
+
+def _record(ruling: Ruling, claim: Claim, points: Mapping[str, bool], comment: str | None) -> None:
     # Another set may ask the same question with other rubric points.
     ruling.points = {**ruling.points, **points}
-    ruling.author_id, ruling.made_at = actor.id, db.now
     if comment is not None:
         ruling.comment = comment
     if claim.is_audit and claim.suggested:
         automatic = {point: Verdict(earned, sure=True) for point, earned in claim.suggested.items()}
         ruling.judged = Mark.from_points(automatic).to_json(None)
-    db.add(ruling)
 
 
 def rule(db: Db, actor: Member, decisions: RulingsIn) -> None:
@@ -48,14 +45,17 @@ def rule(db: Db, actor: Member, decisions: RulingsIn) -> None:
         answer.fingerprint: answer for answer, _claim in held_by(db, actor) if answer.fingerprint in decisions.rulings
     }
     for fingerprint, answer in held.items():
-        _check(answer, decisions.rulings[fingerprint])
+        if decisions.rulings[fingerprint].keys() != answer.verdicts.keys():
+            message = _("Rule on exactly these points: %(points)s.", points=", ".join(answer.verdicts))
+            raise InvalidError(message, "rulings")
     claims = db.scalars(
         delete(Claim).where(Claim.marker_id == actor.id, Claim.fingerprint.in_(held)).returning(Claim)
     ).all()
     if len(claims) != len(decisions.rulings):
         raise ConflictError(_("You no longer hold these answers: they were ruled on, or another marker took them."))
     for claim in claims:
-        _record(db, actor, claim, decisions.rulings[claim.fingerprint], decisions.comments.get(claim.fingerprint))
+        ruling = signed_ruling(db, actor, claim.fingerprint)
+        _record(ruling, claim, decisions.rulings[claim.fingerprint], decisions.comments.get(claim.fingerprint))
     remark_answers(db, actor.course_id, held.keys(), Change("review", actor))
     for question in {answer.question for answer in held.values()}:
         schedule(db, SETTLE, actor.course_id, question)

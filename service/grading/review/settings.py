@@ -10,7 +10,6 @@ from service.grading.review.models import WrittenAnswer
 from service.grading.review.schemas import SettingsIn, SettingsOut
 from service.people.courses.access import require, require_unlocked
 from service.people.courses.models import Course, Member
-from service.platform.db import Json
 from service.platform.errors import InvalidError
 from service.platform.i18n import _
 from service.platform.site import Db
@@ -32,11 +31,8 @@ def change_settings(db: Db, actor: Member, wish: SettingsIn) -> None:
     before = settings_of(db, actor.course_id)
     if wish.adviser and not before.adviser_host:
         raise InvalidError(_("This site has no adviser. Its operator can name one."), "adviser")
-    values = (
-        before.model_dump(include={"level", "adviser"})
-        | wish.model_dump(mode="json", exclude_unset=True)
-        | {"adviser_fault": ""}
-    )
+    kept = {"level": before.level, "adviser": before.adviser, "adviser_fault": ""}
+    values = kept | wish.model_dump(mode="json", exclude_unset=True)
     row = db.upsert(ReviewSettings).values(course_id=actor.course_id, **values)
     db.execute(row.on_conflict_do_update(index_elements=[ReviewSettings.course_id], set_=values))
     for question in db.scalars(select(WrittenAnswer.question).filter_by(course_id=actor.course_id).distinct()).all():
@@ -47,11 +43,10 @@ def change_settings(db: Db, actor: Member, wish: SettingsIn) -> None:
 
 def carry_over(db: Db, course: Course, copy: Course) -> None:
     """Rulings and the level. Audits stay behind: trust is earned again on the new class."""
-    no_audit: Json = {}
     copied: dict[Any, Any] = {
         Ruling.course_id: literal(copy.id),
         Ruling.origin_id: func.coalesce(Ruling.origin_id, course.id),
-        Ruling.judged: literal(no_audit, Ruling.judged.type),
+        Ruling.judged: literal({}, Ruling.judged.type),
         **{column: column for column in (Ruling.fingerprint, Ruling.points, Ruling.comment, Ruling.made_at)},
     }
     db.execute(insert(Ruling).from_select(list(copied), select(*copied.values()).where(Ruling.course_id == course.id)))

@@ -4,7 +4,7 @@ from collections import Counter
 
 from sqlalchemy import func, select
 
-from service.attempts.grading import WHOLE_ANSWER, verdicts_of
+from service.attempts.grading import WHOLE_ANSWER
 from service.attempts.ruling_models import Ruling
 from service.grading.review.answers import AWAITING, answers_of
 from service.grading.review.learning import rulings_with_texts
@@ -21,8 +21,8 @@ _MOST_COMMENTS = 30
 
 
 def _item(answer: WrittenAnswer, claim: Claim, copies: int, ruling: Ruling | None) -> ItemOut:
-    part = answer.submission.variant.problem.parts[answer.part]
-    verdicts = verdicts_of(part, answer.submission.result.parts[answer.part])
+    whole = answer.submission.variant.problem
+    part = whole.parts[answer.part]
     labels = {point.id: point.label.render(language()) for point in part.rubric} or {
         WHOLE_ANSWER: _("%(part)s is right. The grader failed on it.", part=part.spoken.render(language()))
     }
@@ -34,10 +34,8 @@ def _item(answer: WrittenAnswer, claim: Claim, copies: int, ruling: Ruling | Non
             sure=verdict.sure,
             spans=list(verdict.spans),
         )
-        for point, verdict in verdicts.items()
+        for point, verdict in answer.verdicts.items()
     ]
-    comment = ruling.comment if ruling else ""
-    whole = answer.submission.variant.problem
     return ItemOut(
         id=answer.fingerprint,
         text=answer.typed,
@@ -46,7 +44,7 @@ def _item(answer: WrittenAnswer, claim: Claim, copies: int, ruling: Ruling | Non
         stem=None if whole is answer.asked else whole.statement(language()),
         copies=copies,
         points=points,
-        comment=comment,
+        comment=ruling.comment if ruling else "",
     )
 
 
