@@ -2,7 +2,6 @@ from flask import flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 
 from service.integrations.lti import platforms
-from service.integrations.lti.addresses import addresses
 from service.integrations.lti.schemas import InvitationIn, PlatformIn, PlatformOut
 from service.people.accounts.actions import require_administrator
 from service.platform.i18n import N_, _
@@ -10,7 +9,6 @@ from service.platform.web.blueprints import page_blueprint
 from service.platform.web.context import db, user
 from service.platform.web.forms import Form
 from service.platform.web.navigation import add_entry
-from service.platform.web.templating import absolute_url
 
 blueprint = page_blueprint("lti_admin")
 add_entry("site", 60, "lti_admin.overview", N_("LMS"), ("administrator",))
@@ -18,11 +16,11 @@ add_entry("site", 60, "lti_admin.overview", N_("LMS"), ("administrator",))
 
 @blueprint.route("/platforms", methods=["GET", "POST"])
 def overview() -> ResponseReturnValue:
-    tool = platforms.describe_tool(db(), user(), addresses())
+    tool = platforms.describe_tool(db(), user())
     form, link = Form(), None
     if form.posted:
         with form.catching():
-            link = absolute_url("lti_launch.register", secret=platforms.invite(db(), user(), form.read(InvitationIn)))
+            link = platforms.invite(db(), user(), form.read(InvitationIn))
     return form.page("lti/platforms.html", platforms=platforms.all_platforms(db(), user()), tool=tool, link=link)
 
 

@@ -1,5 +1,4 @@
 from service.integrations.lti import contexts, duplicates, links, platforms, status
-from service.integrations.lti.addresses import addresses
 from service.integrations.lti.models import Platform
 from service.integrations.lti.schemas import (
     CodeOut,
@@ -16,7 +15,6 @@ from service.people.courses.access import find_member
 from service.people.courses.models import Member
 from service.platform.web.blueprints import api_blueprint, many, no_content
 from service.platform.web.context import db, user
-from service.platform.web.templating import absolute_url
 from service.sets.actions import find_set
 
 blueprint = api_blueprint("lti")
@@ -26,7 +24,7 @@ blueprint = api_blueprint("lti")
 @blueprint.output(ToolOut)
 def get_tool() -> ToolOut:
     """Get the addresses to give an LMS"""
-    return platforms.describe_tool(db(), user(), addresses())
+    return platforms.describe_tool(db(), user())
 
 
 @blueprint.post("/lti/tool/rotate-key")
@@ -34,7 +32,7 @@ def get_tool() -> ToolOut:
 def rotate_tool_key() -> ToolOut:
     """Sign with the next key"""
     platforms.rotate_key(db(), user())
-    return platforms.describe_tool(db(), user(), addresses())
+    return platforms.describe_tool(db(), user())
 
 
 @blueprint.post("/lti/registration-links")
@@ -42,7 +40,7 @@ def rotate_tool_key() -> ToolOut:
 @blueprint.output(InvitationOut, status_code=201)
 def create_registration_link(body: InvitationIn) -> InvitationOut:
     """Make a one-time link for dynamic registration"""
-    return InvitationOut(url=absolute_url("lti_launch.register", secret=platforms.invite(db(), user(), body)))
+    return InvitationOut(url=platforms.invite(db(), user(), body))
 
 
 @blueprint.get("/lti/platforms")

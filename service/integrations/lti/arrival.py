@@ -6,7 +6,6 @@ from flask import make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.integrations.lti import contexts, frames, links, logins, people
-from service.integrations.lti.addresses import addresses
 from service.integrations.lti.messages import Launch, LinkRequest
 from service.integrations.lti.models import Context, Platform
 from service.integrations.lti.schemas import origin_of
@@ -117,7 +116,7 @@ def _pick_for_platform(visit: Visit, context: Context, actor: Member, asked: Lin
     if visit.step in ("pick", "cancel"):
         with form.catching():
             chosen = _chosen(actor) if visit.step == "pick" else []
-            token = links.answer_link_request(db(), context, asked, chosen, addresses().launch_url)
+            token = links.answer_link_request(db(), context, asked, chosen)
             visit.finish()
             response = make_response(render_template("lti/return.html", url=asked.deep_link_return_url, token=token))
             targets = " ".join([origin_of(asked.deep_link_return_url), *visit.platform.origins])

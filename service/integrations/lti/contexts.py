@@ -12,7 +12,7 @@ from service.integrations.lti.people import admit_as_instructor
 from service.integrations.lti.schemas import CodeOut
 from service.people.accounts.models import User
 from service.people.accounts.tokens import digest
-from service.people.courses.access import not_found, require
+from service.people.courses.access import or_not_found, require
 from service.people.courses.models import Course, Member
 from service.people.courses.schemas import CourseIn
 from service.platform.errors import ConflictError, InvalidError
@@ -109,9 +109,7 @@ def use_code(db: Db, code: str) -> Course:
 
 def find_taught(db: Db, platform: Platform, launch: Launch, chosen: str) -> Course | None:
     taught = {str(course.id): course for course in taught_courses(db, platform, launch)}
-    if chosen and chosen not in taught:
-        raise not_found()
-    return taught.get(chosen)
+    return or_not_found(taught.get(chosen)) if chosen else None
 
 
 def start_course(db: Db, platform: Platform, launch: Launch, details: CourseIn, source: Course | None) -> None:
@@ -153,10 +151,7 @@ def connection_of(db: Db, actor: Member) -> Context | None:
 
 
 def find_connection(db: Db, actor: Member) -> Context:
-    context = connection_of(db, actor)
-    if context is None:
-        raise not_found()
-    return context
+    return or_not_found(connection_of(db, actor))
 
 
 def came_from_lms(db: Db, member: Member) -> bool:

@@ -8,11 +8,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from service.integrations.lti import frames, keys, logins, platforms
-from service.integrations.lti.addresses import addresses
 from service.integrations.lti.arrival import Visit, advance
+from service.integrations.lti.calls import with_query
 from service.integrations.lti.models import Platform
 from service.integrations.lti.schemas import origin_of
-from service.integrations.lti.services import with_query
 from service.people.accounts.tokens import digest
 from service.platform.errors import InvalidError, RefusalError
 from service.platform.i18n import _
@@ -28,7 +27,7 @@ _PROBE = "probe"
 
 def _serve(platform: Platform) -> None:
     frames.allow_framing(platform.origins)
-    logins.require_enabled(platform)
+    platforms.require_enabled(platform)
 
 
 def _proof_name(state: str) -> str:
@@ -54,7 +53,7 @@ def login() -> ResponseReturnValue:
     _serve(platform)
     again = with_query(url_for(".login"), **asked.model_dump(exclude_none=True))
     if _PROBE in request.cookies:
-        begun = logins.begin(db(), platform, asked, addresses().launch_url, None)
+        begun = logins.begin(db(), platform, asked)
         response = redirect(begun.url)
         response.set_cookie(_proof_name(begun.state), begun.proof, max_age=logins.LOGIN_LIFETIME, httponly=True)
         return response
@@ -65,7 +64,7 @@ def login() -> ResponseReturnValue:
         return response
     storage = None
     if frame := asked.lti_storage_target:
-        begun = logins.begin(db(), platform, asked, addresses().launch_url, frame)
+        begun = logins.begin(db(), platform, asked, frame)
         storage = {**_storage(platform, frame, begun.state), "data-value": begun.proof, "data-next": begun.url}
     return render_template("lti/no_cookies.html", again=again, storage=storage)
 
@@ -94,7 +93,7 @@ def launch() -> ResponseReturnValue:
 @blueprint.post("/continue")
 def resume() -> ResponseReturnValue:
     # Anyone can get a ticket of their own. This keeps them from making another person's browser post it.
-    ours = origin_of(addresses().launch_url)
+    ours = origin_of(platforms.addresses().launch_url)
     if request.headers.get("Origin", ours) != ours:
         raise logins.other_browser()
     secret = request.form.get("ticket", "")
@@ -112,4 +111,4 @@ def register(secret: str) -> ResponseReturnValue:
     if "openid_configuration" not in request.args:
         raise InvalidError(_("Paste this link into your LMS, where it asks for a tool's registration URL."))
     asked = validate(platforms.RegistrationRequest, request.args.to_dict())
-    return render_template("lti/registered.html", platform=platforms.register(db(), invitation, asked, addresses()))
+    return render_template("lti/registered.html", platform=platforms.register(db(), invitation, asked))

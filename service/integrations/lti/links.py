@@ -8,11 +8,10 @@ from sqlalchemy import delete, select
 
 from service.attempts.locking import lock_owners
 from service.attempts.models import Sitting
-from service.integrations.lti import keys, services
+from service.integrations.lti import calls, keys
 from service.integrations.lti.calls import PlatformError, read
 from service.integrations.lti.contexts import find_connection, inherit_set, lock_context, original_of
 from service.integrations.lti.grades import owe
-from service.integrations.lti.logins import require_enabled
 from service.integrations.lti.messages import (
     CLAIM,
     COLUMN_SCOPE,
@@ -23,6 +22,7 @@ from service.integrations.lti.messages import (
     LmsColumn,
 )
 from service.integrations.lti.models import Context, LineItem, SetKey
+from service.integrations.lti.platforms import addresses, require_enabled
 from service.people.courses.models import Member
 from service.platform.db import Json
 from service.platform.errors import ConflictError, InvalidError
@@ -86,15 +86,13 @@ def _column_for(key: SetKey) -> Json:
     return {"label": key.assignment.title, "scoreMaximum": key.points, "resourceId": key.key}
 
 
-def _content_item(key: SetKey, request: LinkRequest, launch_url: str) -> Json:
-    item = {"type": "ltiResourceLink", "title": key.assignment.title, "url": launch_url}
+def _content_item(key: SetKey, request: LinkRequest) -> Json:
+    item = {"type": "ltiResourceLink", "title": key.assignment.title, "url": addresses().launch_url}
     column = {} if request.accept_lineitem is False else {"lineItem": _column_for(key)}
     return {**item, "custom": {SET_PARAMETER: key.key}, **column}
 
 
-def answer_link_request(
-    db: Db, context: Context, request: LinkRequest, chosen: Sequence[Assignment], launch_url: str
-) -> str:
+def answer_link_request(db: Db, context: Context, request: LinkRequest, chosen: Sequence[Assignment]) -> str:
     """The signed message that hands the chosen sets to the LMS. With none, it cancels."""
     if chosen and "ltiResourceLink" not in request.accept_types:
         raise InvalidError(_("The LMS takes no links here. Add Gatework as an assignment or an activity."))
@@ -108,7 +106,7 @@ def answer_link_request(
         CLAIM + "message_type": "LtiDeepLinkingResponse",
         CLAIM + "version": "1.3.0",
         CLAIM + "deployment_id": context.deployment_id,
-        LINKING + "content_items": [_content_item(_key_for(db, context, each), request, launch_url) for each in chosen],
+        LINKING + "content_items": [_content_item(_key_for(db, context, each), request) for each in chosen],
     }
     return keys.sign(db, claims if request.data is None else {**claims, LINKING + "data": request.data})
 
@@ -124,7 +122,7 @@ def add_column(db: Db, actor: Member, assignment: Assignment) -> None:
     key = _key_for(db, context, assignment)
     try:
         wanted = _column_for(key)
-        reply = services.ask(db, context.platform, COLUMN_SCOPE, "POST", context.columns_url, services.COLUMN, wanted)
+        reply = calls.ask(db, context.platform, COLUMN_SCOPE, "POST", context.columns_url, calls.COLUMN, wanted)
         column = read(reply, LmsColumn)
     except PlatformError as error:
         raise ConflictError(_("The LMS did not add the column: %(cause)s", cause=error)) from None

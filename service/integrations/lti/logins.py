@@ -3,8 +3,8 @@
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 import orjson
 from joserfc import jws
@@ -13,11 +13,11 @@ from joserfc.jwk import RSAKey
 from pydantic import Field
 from sqlalchemy import delete, select, update
 
-from service.integrations.lti.calls import PlatformError, call, read
+from service.integrations.lti.calls import PlatformError, call, read, with_query
 from service.integrations.lti.messages import CLAIM, LINKING, Launch, Message
 from service.integrations.lti.models import Login, Platform, Ticket
+from service.integrations.lti.platforms import addresses
 from service.integrations.lti.schemas import Opaque
-from service.integrations.lti.services import with_query
 from service.people.accounts.limits import Limit
 from service.people.accounts.tokens import digest
 from service.platform.db import Json
@@ -59,8 +59,7 @@ class _Envelope(Message):
     nonce: str
 
 
-@dataclass(frozen=True)
-class Begun:
+class Begun(NamedTuple):
     state: str
     proof: str
     url: str
@@ -72,11 +71,6 @@ def stale() -> UnauthenticatedError:
 
 def other_browser() -> UnauthenticatedError:
     return UnauthenticatedError(_("This launch did not begin in this browser. Open the link in your LMS again."))
-
-
-def require_enabled(platform: Platform) -> None:
-    if not platform.enabled:
-        raise ForbiddenError(_("Gatework's administrator has switched this LMS off."))
 
 
 def platform_for(db: Db, request: LoginRequest) -> Platform:
@@ -95,7 +89,7 @@ def platform_for(db: Db, request: LoginRequest) -> Platform:
     return found[0]
 
 
-def begin(db: Db, platform: Platform, request: LoginRequest, launch_url: str, storage_frame: str | None) -> Begun:
+def begin(db: Db, platform: Platform, request: LoginRequest, storage_frame: str | None = None) -> Begun:
     state, nonce, proof = (secrets.token_urlsafe(24) for _each in range(3))
     digests = {"state_digest": digest(state), "proof_digest": digest(proof)}
     expires_at = db.now + LOGIN_LIFETIME
@@ -107,7 +101,7 @@ def begin(db: Db, platform: Platform, request: LoginRequest, launch_url: str, st
         response_mode="form_post",
         prompt="none",
         client_id=platform.client_id,
-        redirect_uri=launch_url,
+        redirect_uri=addresses().launch_url,
         state=state,
         nonce=nonce,
         **request.model_dump(include={"login_hint", "lti_message_hint"}, exclude_none=True),

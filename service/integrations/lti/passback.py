@@ -14,20 +14,19 @@ from service.attempts.models import Sitting
 from service.attempts.papers import Paper, paper_of
 from service.attempts.release import Visibility
 from service.attempts.scoring import standings, tallies_of
-from service.integrations.lti import services
-from service.integrations.lti.calls import LONGEST_WAIT, PlatformError
+from service.integrations.lti import calls
+from service.integrations.lti.calls import PlatformError
 from service.integrations.lti.messages import SCORE_SCOPE
 from service.integrations.lti.models import Context, Grade, Identity, LineItem, Platform
 from service.platform.db import Json
 from service.platform.jobs.models import Job
-from service.platform.jobs.queue import back_off, enqueue, hold_lane
+from service.platform.jobs.queue import enqueue, hold_lane
 from service.platform.site import Db
 from service.reports.gradebook.excuses import is_excused
 
 TASK = "lti.scores"
 _SLICE_SECONDS = 15
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
-
 
 _IS_DUE = (Grade.state == "waiting", Grade.due_at <= bindparam("now"))
 _OWED = select(Platform).where(
@@ -104,7 +103,7 @@ def _post(db: Db, platform: Platform, url: str, message: Json, *, new_submission
     """Canvas notes the time, and so applies its late policy, only for a new submission, which uses up an attempt."""
     flagged = message | {_CANVAS_SUBMISSION: {"new_submission": new_submission}}
     try:
-        services.ask(db, platform, SCORE_SCOPE, "POST", url, services.SCORE, flagged)
+        calls.ask(db, platform, SCORE_SCOPE, "POST", url, calls.SCORE, flagged)
     except PlatformError as error:
         if not (new_submission and error.status == 422 and "allowed attempts" in str(error)):
             raise
@@ -120,7 +119,7 @@ def _send(db: Db, platform: Platform, grade: Grade, column_url: str, message: Js
     try:
         _post(db, platform, _scores_url(column_url), message, new_submission=is_new)
     except PlatformError as error:
-        due_at = db.site.clock() + (error.pause or min(back_off(grade.tries), LONGEST_WAIT))
+        due_at = db.site.clock() + error.wait_after(grade.tries)
         db.execute(unchanged.values(state="refused" if error.is_final else "waiting", due_at=due_at, error=str(error)))
         return error.pause
     if is_new:

@@ -27,10 +27,11 @@ from service.people.accounts.models import Token, User
 from service.people.accounts.tokens import digest
 from service.people.courses.access import or_not_found
 from service.platform.db import Json
-from service.platform.errors import ConflictError, InvalidError
+from service.platform.errors import ConflictError, ForbiddenError, InvalidError
 from service.platform.i18n import _
 from service.platform.schemas import assign, validate
 from service.platform.site import Db
+from service.platform.web.templating import absolute_url
 
 _INVITATION_LIFETIME = timedelta(days=7)
 # Blackboard's developer portal registers tools for an issuer on another host.
@@ -49,9 +50,23 @@ class RegistrationRequest(Message):
     registration_token: str | None = None
 
 
-def describe_tool(db: Db, user: User, addresses: Addresses) -> ToolOut:
+def addresses() -> Addresses:
+    """Those that a platform is given."""
+    return Addresses(
+        login_url=absolute_url("lti_launch.login"),
+        launch_url=absolute_url("lti_launch.launch"),
+        keys_url=absolute_url("lti_launch.key_set"),
+    )
+
+
+def require_enabled(platform: Platform) -> None:
+    if not platform.enabled:
+        raise ForbiddenError(_("Gatework's administrator has switched this LMS off."))
+
+
+def describe_tool(db: Db, user: User) -> ToolOut:
     require_administrator(user)
-    return ToolOut(**dict(addresses), key_id=keys.signing_key(db).thumbprint())
+    return ToolOut(**dict(addresses()), key_id=keys.signing_key(db).thumbprint())
 
 
 def rotate_key(db: Db, user: User) -> None:
@@ -100,10 +115,11 @@ def remove_platform(db: Db, user: User, platform_id: int) -> None:
 
 
 def invite(db: Db, user: User, details: InvitationIn) -> str:
+    """A one-time link for dynamic registration."""
     require_administrator(user)
     secret, expires_at = secrets.token_urlsafe(24), db.now + _INVITATION_LIFETIME
     db.add(Invitation(digest=digest(secret), issuer_id=user.id, expires_at=expires_at, **details.model_dump()))
-    return secret
+    return absolute_url("lti_launch.register", secret=secret)
 
 
 def find_invitation(db: Db, secret: str) -> Invitation:
@@ -116,9 +132,9 @@ def find_invitation(db: Db, secret: str) -> Invitation:
     return invitation
 
 
-def _client_description(addresses: Addresses, offer: Configuration) -> Json:
-    offered = offer.scopes_supported
-    target = {"target_link_uri": addresses.launch_url}
+def _client_description(offer: Configuration) -> Json:
+    ours, offered = addresses(), offer.scopes_supported
+    target = {"target_link_uri": ours.launch_url}
     scopes = [scope for scope in (SCORE_SCOPE, COLUMN_SCOPE, ROSTER_SCOPE) if offered is None or scope in offered]
     placed = _CANVAS_PLACEMENTS if offer.product == "canvas" else _PLACEMENTS
     return {
@@ -126,25 +142,25 @@ def _client_description(addresses: Addresses, offer: Configuration) -> Json:
         "client_name": "Gatework",
         "grant_types": ["client_credentials", "implicit"],
         "response_types": ["id_token"],
-        "initiate_login_uri": addresses.login_url,
-        "redirect_uris": [addresses.launch_url],
-        "jwks_uri": addresses.keys_url,
+        "initiate_login_uri": ours.login_url,
+        "redirect_uris": [ours.launch_url],
+        "jwks_uri": ours.keys_url,
         "token_endpoint_auth_method": "private_key_jwt",
         "scope": " ".join(scopes),
         TOOL_CONFIGURATION: {
             **target,
             "description": "LSTM and GRU problem sets, marked step by step",
-            "domain": urlsplit(addresses.launch_url).netloc,
+            "domain": urlsplit(ours.launch_url).netloc,
             "claims": ["iss", "sub", "name", "given_name", "family_name", "email"],
             "messages": [
-                {"type": kind, "label": "Gatework", "placements": members, **target} for kind, members in placed.items()
+                {"type": kind, "label": "Gatework", "placements": places, **target} for kind, places in placed.items()
             ],
             "https://canvas.instructure.com/lti/privacy_level": "public",
         },
     }
 
 
-def register(db: Db, invitation: Invitation, request: RegistrationRequest, addresses: Addresses) -> Platform:
+def register(db: Db, invitation: Invitation, request: RegistrationRequest) -> Platform:
     """Dynamic registration. The link is used up only if it succeeds."""
     headers = {"Accept": "application/json"}
     if request.registration_token:
@@ -157,7 +173,7 @@ def register(db: Db, invitation: Invitation, request: RegistrationRequest, addre
             raise InvalidError(
                 _("The LMS's configuration does not come from the issuer that it names. Register the LMS by hand.")
             )
-        body = orjson.dumps(_client_description(addresses, offer))
+        body = orjson.dumps(_client_description(offer))
         headers["Content-Type"] = "application/json"
         client = read(call(db, "POST", offer.registration_endpoint, headers, body), Registered)
     except PlatformError as error:

@@ -8,9 +8,9 @@ from sqlalchemy import func, select, tuple_
 from service.attempts.models import Sitting
 from service.integrations.lti.contexts import find_connection
 from service.integrations.lti.grades import owe
-from service.integrations.lti.logins import require_enabled
 from service.integrations.lti.messages import COLUMN_SCOPE, SCORE_SCOPE
 from service.integrations.lti.models import Context, Grade, GradeState, LineItem
+from service.integrations.lti.platforms import require_enabled
 from service.integrations.lti.schemas import ConnectionOut, GradeFailure, SetStatus
 from service.integrations.lti.sync import start_sync
 from service.people.courses.access import require_unlocked

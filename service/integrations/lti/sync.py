@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from functools import wraps
+from functools import partial
 from math import isclose
 
 from sqlalchemy import delete, select, update
 
-from service.integrations.lti import services
-from service.integrations.lti.calls import LONGEST_WAIT, PlatformError, read
+from service.integrations.lti import calls
+from service.integrations.lti.calls import PlatformError, read
 from service.integrations.lti.contexts import lock_context
 from service.integrations.lti.grades import owe
 from service.integrations.lti.links import note_column
@@ -18,7 +18,7 @@ from service.integrations.lti.people import drop_unlisted, take_roster_page
 from service.people.courses.models import Course
 from service.platform.db import Json
 from service.platform.jobs.models import Job
-from service.platform.jobs.queue import Handler, back_off, enqueue, hold_lane
+from service.platform.jobs.queue import enqueue, hold_lane
 from service.platform.outbound import Reply
 from service.platform.site import Db
 from service.sets.actions import points_of_sets
@@ -51,7 +51,7 @@ def start_sync(db: Db, context: Context) -> None:
     lists = {ROSTER_TASK: context.roster_url, COLUMNS_TASK: _reading_scope(context) and context.columns_url}
     for task, url in lists.items():
         if url and task not in running:
-            first = services.with_query(url, limit="100")
+            first = calls.with_query(url, limit="100")
             _queue(db, context, task, {"url": first, "since": db.now.isoformat(), "page": 1})
 
 
@@ -83,35 +83,25 @@ def start_resizes(db: Db) -> None:
         db.commit()
 
 
-def _reporting_to(field: str, most_tries: int) -> Callable[[Step], Handler]:
+def _run(step: Step, error_field: str, most_tries: int, db: Db, job: Job) -> timedelta | None:
     """Runs a step as a job, keeping its failure in a field of the context for the instructor to see."""
-
-    def decorate(step: Step) -> Handler:
-        @wraps(step)
-        def handle(db: Db, job: Job) -> timedelta | None:
-            context = db.get(Context, job.arguments["context"])
-            if context is None or not context.platform.enabled:
-                return None
-            try:
-                step(db, context, job)
-            except PlatformError as error:
-                setattr(context, field, str(error))
-                if error.pause:
-                    hold_lane(db, job.lane, error.pause)
-                if error.is_final or job.tries >= most_tries:
-                    return None
-                return error.pause or min(back_off(job.tries), LONGEST_WAIT)
-            setattr(context, field, None)
-            return None
-
-        return handle
-
-    return decorate
+    context = db.get(Context, job.arguments["context"])
+    if context is None or not context.platform.enabled:
+        return None
+    try:
+        step(db, context, job)
+    except PlatformError as error:
+        setattr(context, error_field, str(error))
+        if error.pause:
+            hold_lane(db, job.lane, error.pause)
+        return None if error.is_final or job.tries >= most_tries else error.wait_after(job.tries)
+    setattr(context, error_field, None)
+    return None
 
 
 def _turn_page(db: Db, context: Context, job: Job, reply: Reply, **carried: object) -> bool:
     """Queue the next page, and say whether there is one."""
-    url, page = services.next_page(job.arguments["url"], reply), job.arguments["page"] + 1
+    url, page = calls.next_page(job.arguments["url"], reply), job.arguments["page"] + 1
     if url and page > _MOST_PAGES:
         raise PlatformError(f"the list goes on for more than {_MOST_PAGES} pages", status=reply.status)
     if url:
@@ -119,9 +109,8 @@ def _turn_page(db: Db, context: Context, job: Job, reply: Reply, **carried: obje
     return url is not None
 
 
-@_reporting_to("roster_error", _MOST_TRIES)
-def read_roster(db: Db, context: Context, job: Job) -> None:
-    reply = services.ask(db, context.platform, ROSTER_SCOPE, "GET", job.arguments["url"], services.ROSTER)
+def _read_roster(db: Db, context: Context, job: Job) -> None:
+    reply = calls.ask(db, context.platform, ROSTER_SCOPE, "GET", job.arguments["url"], calls.ROSTER)
     entries = read(reply, LmsRoster).members
     lock_context(db, Context.id == context.id)
     listed = job.arguments.get("listed", 0) + take_roster_page(db, context, entries)
@@ -133,11 +122,10 @@ def read_roster(db: Db, context: Context, job: Job) -> None:
     context.roster_synced_at = db.now
 
 
-@_reporting_to("columns_error", _MOST_TRIES)
-def read_columns(db: Db, context: Context, job: Job) -> None:
+def _read_columns(db: Db, context: Context, job: Job) -> None:
     """Finds the columns of links that nobody has opened yet, and forgets those that were deleted."""
     scope = _reading_scope(context) or READ_COLUMN_SCOPE
-    reply = services.ask(db, context.platform, scope, "GET", job.arguments["url"], services.COLUMNS)
+    reply = calls.ask(db, context.platform, scope, "GET", job.arguments["url"], calls.COLUMNS)
     columns = read(reply, list[LmsColumn])
     lock_context(db, Context.id == context.id)
     keys = {key.key: key for key in db.scalars(select(SetKey).filter_by(context_id=context.id))}
@@ -156,17 +144,21 @@ def read_columns(db: Db, context: Context, job: Job) -> None:
         db.execute(delete(LineItem).where(LineItem.context_id == context.id, LineItem.listed_at < since, under_it))
 
 
-@_reporting_to("columns_error", 30)
-def resize_column(db: Db, context: Context, job: Job) -> None:
+def _resize_column(db: Db, context: Context, job: Job) -> None:
     """A column follows its set's total, unless the instructor has given it a maximum of their own."""
     item = db.get(LineItem, job.arguments["item"])
     if item is None:
         return
-    reply = services.ask(db, context.platform, COLUMN_SCOPE, "GET", item.url, services.COLUMN)
+    reply = calls.ask(db, context.platform, COLUMN_SCOPE, "GET", item.url, calls.COLUMN)
     item.maximum = read(reply, LmsColumn).maximum
     if isclose(item.maximum or 0, job.arguments["before"], abs_tol=0.005):
         # A PUT replaces the whole column.
         resized = {**read(reply, Json), "scoreMaximum": item.points}
-        services.ask(db, context.platform, COLUMN_SCOPE, "PUT", item.url, services.COLUMN, resized)
+        calls.ask(db, context.platform, COLUMN_SCOPE, "PUT", item.url, calls.COLUMN, resized)
         item.maximum = item.points
     owe(db, LineItem.id == item.id)
+
+
+read_roster = partial(_run, _read_roster, "roster_error", _MOST_TRIES)
+read_columns = partial(_run, _read_columns, "columns_error", _MOST_TRIES)
+resize_column = partial(_run, _resize_column, "columns_error", 30)
