@@ -138,11 +138,9 @@ def connect_course(db: Db, platform: Platform, launch: Launch, code: str) -> Non
 
 def issue_code(db: Db, actor: Member) -> CodeOut:
     require(actor, "instructor")
-    issued = CodeOut(code=secrets.token_urlsafe(12), expires_at=db.now + _CODE_LIFETIME)
-    code = CourseCode(course_id=actor.course_id, issuer_id=actor.id, expires_at=issued.expires_at)
-    code.digest = digest(issued.code)
-    db.merge(code)
-    return issued
+    code, expires_at = secrets.token_urlsafe(12), db.now + _CODE_LIFETIME
+    db.merge(CourseCode(course_id=actor.course_id, digest=digest(code), issuer_id=actor.id, expires_at=expires_at))
+    return CodeOut(code=code, expires_at=expires_at)
 
 
 def connection_of(db: Db, actor: Member) -> Context | None:

@@ -161,8 +161,6 @@ class CourseCode(Base):
     issuer_id: Mapped[int | None] = mapped_column(_owner("members.id"), index=True)
     expires_at: Mapped[datetime]
 
-    course: Mapped[Course] = relationship()
-
 
 class Enrolment(Base):
     """What the LMS last said of a member. Only a change is applied, so that an instructor's own edits last."""

@@ -1,8 +1,8 @@
 """Signed requests: who sent them, and answering each once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Insert, bindparam, select
 from standardwebhooks import Webhook, WebhookVerificationError
@@ -23,8 +23,7 @@ _EARLIER = select(Call.id, Call.body, Call.reply).where(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Signed:
+class Signed(NamedTuple):
     endpoint: str
     webhook_id: str
     body: str
@@ -63,9 +62,8 @@ def _insert_once(site: Site) -> Insert:
 
 def record(site: Site, connection: Connection, call: Signed, reply: Json, **more: object) -> int | None:
     """The new row's id, or None if a repeat got there first."""
-    row = {"endpoint": call.endpoint, "webhook_id": call.webhook_id, "body": call.body, "reply": reply}
-    outcome = {"received_at": site.clock(), "grader_version": problems.GRADER_VERSION}
-    call_id: int | None = connection.scalar(_insert_once(site), row | outcome | more)
+    outcome = {"reply": reply, "received_at": site.clock(), "grader_version": problems.GRADER_VERSION}
+    call_id: int | None = connection.scalar(_insert_once(site), call._asdict() | outcome | more)
     return call_id
 
 
