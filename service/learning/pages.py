@@ -29,7 +29,6 @@ def practice_outcome(member: Member, variant_id: int) -> views.Outcome:
 
 
 def _open(work: Work, anchor: str | None = None) -> ResponseReturnValue:
-    db().commit()
     return redirect(url_for("attempts.problem", variant_id=work.variant.id, _anchor=anchor))
 
 

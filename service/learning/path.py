@@ -10,13 +10,12 @@ from service.attempts.papers import Work, find_work
 from service.attempts.release import withheld_in_practice
 from service.learning.arranging import find_stop, shown_stops, stops_open_to
 from service.learning.curriculum import Stop
-from service.learning.mastery import passed_levels
+from service.learning.mastery import is_mastered, passed_levels
 from service.learning.models import Exercise
 from service.learning.practice import Recipe, draw, is_held, latest_practice
-from service.learning.recipes import recipe_like
+from service.learning.recipes import is_smaller, recipe_like, resized
 from service.learning.revisits import due_mistake, practise_mistake
 from service.learning.schemas import NextOut, SizeIn
-from service.learning.sizes import is_smaller, resized
 from service.learning.worksheets import served_worksheets
 from service.people.accounts.models import User
 from service.people.courses.access import not_found, or_not_found
@@ -42,7 +41,7 @@ def _is_under_way(db: Db, member: Member, exercise: Exercise) -> bool:
 def _levels_left(stops: Sequence[Stop], passed: Mapping[str, set[str]], at: str | None) -> Iterator[tuple[Stop, str]]:
     """The rest of the stop that the student is at, then the path from its start, and last the further levels."""
     for stop in sorted(stops, key=lambda each: each.id != at):
-        if not passed[stop.id].issuperset(stop.required):
+        if not is_mastered(stop, passed[stop.id]):
             yield from ((stop, name) for name in stop.route if name not in passed[stop.id])
     yield from ((stop, name) for stop in stops for name in stop.levels if name not in passed[stop.id])
 

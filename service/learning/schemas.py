@@ -29,14 +29,11 @@ class SizeOut(Output):
     usual: int
 
 
-class LevelOut(Output):
+class OpenLevelOut(Output):
     id: str
     title: str
     optional: bool = Field(description="Mastery does not wait for it.")
     passed: bool
-
-
-class OpenLevelOut(LevelOut):
     held: bool = Field(description="An open set or exam may ask the same, so it cannot be marked for now.")
     sizes: list[SizeOut]
 

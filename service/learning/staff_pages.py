@@ -31,7 +31,6 @@ def arrangement(course_id: int) -> ResponseReturnValue:
     if form.posted:
         wish = form.read(MoveIn)
         arranging.move_stop(db(), actor, wish)
-        db().commit()
         return redirect(url_for(".arrangement", course_id=course_id, _anchor=f"stop-{wish.stop}"))
     return form.page("learning/arrangement.html", actor=actor, arrangement=arranging.describe_arrangement(db(), actor))
 
@@ -41,5 +40,4 @@ def offer_worksheet(course_id: int, question_id: int) -> ResponseReturnValue:
     actor = find_member(db(), user(), course_id, "instructor")
     form = Form(worksheets.stored_offer(db(), actor, question_id).model_dump())
     worksheets.offer_worksheet(db(), actor, question_id, form.read(WorksheetOfferIn))
-    db().commit()
     return redirect(url_for(".arrangement", course_id=course_id, _anchor=f"worksheet-{question_id}"))
