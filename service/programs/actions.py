@@ -18,7 +18,7 @@ from service.people.accounts.limits import Limit
 from service.people.accounts.models import User
 from service.people.courses.access import not_found, or_not_found
 from service.platform.errors import ConflictError, InvalidError, RefusalError
-from service.platform.i18n import _
+from service.platform.i18n import _, language
 from service.platform.jobs.models import Job
 from service.platform.jobs.queue import enqueue
 from service.platform.site import Db
@@ -44,9 +44,10 @@ def find_program(db: Db, user: User, variant_id: int, *, lock: bool = False) -> 
     return work
 
 
-def inputs(work: Work, purpose: Purpose) -> dict[str, Any]:
-    label = attempts.next_inputs(work.variant) if purpose == "submit" else f"check {secrets.token_hex(8)}"
-    return program_of(work.variant).inputs(label)
+def inputs(db: Db, user: User, variant_id: int, purpose: Purpose) -> dict[str, Any]:
+    variant = find_work(db, user, variant_id).variant
+    label = attempts.next_inputs(variant) if purpose == "submit" else f"check {secrets.token_hex(8)}"
+    return program_of(variant).inputs(label)
 
 
 def _readable(work: Work, sent: Mapping[str, str]) -> dict[str, str]:
@@ -56,7 +57,7 @@ def _readable(work: Work, sent: Mapping[str, str]) -> dict[str, str]:
         try:
             problem.read(problem.parts[name], typed)
         except UnreadableError as error:
-            raise InvalidError(views.local(error.cause), "answers") from None
+            raise InvalidError(error.cause.render(language()), "answers") from None
     return answers
 
 
@@ -88,7 +89,8 @@ def check(db: Db, user: User, variant_id: int, sent: Mapping[str, str]) -> RunOu
     work = find_program(db, user, variant_id)
     problem, answers = program_of(work.variant), _readable(work, sent)
     if not checks_are_marked(db, work):
-        return views.faults_only(problem, answers, problem.faults(answers))
+        why = _("Nothing was submitted. Under this set's rules, only a submission has its numbers marked.")
+        return views.unmarked(problem, answers, why)
     if result := problem.grade_if_quick(answers):
         return views.checked(problem, result.parts)
     return _queued(db, find_program(db, user, variant_id, lock=True), "check", answers)
@@ -106,7 +108,7 @@ def submit(db: Db, user: User, variant_id: int, sent: Mapping[str, str]) -> RunO
         work = find_program(db, user, variant_id, lock=True)
         attempts.require_unused_inputs(work.variant, answers)
         save_draft(db, work, answers, None)
-        return views.saved(problem, answers, problem.faults(answers))
+        return views.unmarked(problem, answers, _("Saved as your answer. It is handed in with the exam."))
     result = problem.grade_if_quick(answers)
     work = find_program(db, user, variant_id, lock=True)
     if (run := latest_run(db, variant_id, "submit")) and run.state == "waiting":

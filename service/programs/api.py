@@ -3,7 +3,7 @@ from flask import Response, request
 
 from service.people.accounts.models import User
 from service.platform.tables import FILE_REPLY
-from service.platform.web.context import admit, bearer, db, user
+from service.platform.web.context import admit, bearer, bearer_token, db, user
 from service.programs import actions, sources, tokens
 from service.programs.models import Purpose
 from service.programs.schemas import InputsOut, OutputsIn, RunOut
@@ -14,7 +14,7 @@ blueprint.before_request(lambda: admit(_holder_of_problem_token() or bearer()))
 
 
 def _holder_of_problem_token() -> User | None:
-    secret = request.authorization.token if request.authorization else None
+    secret = bearer_token()
     variant_id = (request.view_args or {}).get("variant_id")
     return tokens.holder(db(), secret, variant_id) if secret and variant_id else None
 
@@ -27,7 +27,7 @@ def get_inputs(variant_id: int, purpose: Purpose) -> InputsOut:
     Those for `submit` are good for the next attempt alone. The calls under
     `/problems/{id}/code` also take the token in that problem's starter.
     """
-    return InputsOut.model_validate(actions.inputs(actions.find_program(db(), user(), variant_id), purpose))
+    return InputsOut.model_validate(actions.inputs(db(), user(), variant_id, purpose))
 
 
 @blueprint.post("/problems/<id:variant_id>/code/check")

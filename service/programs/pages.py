@@ -10,7 +10,6 @@ from service.platform.tables import download
 from service.platform.uploads import allow_uploads, decode_text, uploaded
 from service.platform.web.blueprints import page_blueprint, public
 from service.platform.web.context import db, user
-from service.platform.web.templating import absolute_url
 from service.programs import actions, api, starters, tokens, views
 from service.programs.schemas import OutputsIn, RunOut
 
@@ -47,8 +46,7 @@ def client() -> Response:
 def starter(variant_id: int, extension: str) -> Response:
     problem = actions.program_of(actions.find_program(db(), user(), variant_id).variant)
     write, media_type = _STARTERS[extension]
-    address = absolute_url("programs_api.check_code", variant_id=variant_id).removesuffix("/check")
-    content = write(problem, absolute_url("programs.client"), address, tokens.issue(db(), user(), variant_id))
+    content = write(problem, starters.ending(variant_id, tokens.issue(db(), user(), variant_id)))
     return download(content, f"problem_{variant_id}", extension, media_type)
 
 
@@ -62,7 +60,7 @@ def revoke(variant_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/problems/<id:variant_id>/code/inputs")
 def inputs(variant_id: int) -> Response:
-    found = actions.inputs(actions.find_program(db(), user(), variant_id), "submit")
+    found = actions.inputs(db(), user(), variant_id, "submit")
     return download(orjson.dumps(found | {"language": language()}), "inputs", "json", "application/json")
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from textwrap import indent
+from typing import Any
 
-from problems import AnyProblem, Mark, Text
+from problems import AnyProblem, Mark, ProgramProblem
 from service.attempts.actions import attempts_left
 from service.attempts.papers import Work
 from service.attempts.release import EVERYTHING
@@ -21,10 +22,6 @@ _STATUSES = {
     "untested": N_("Not tested"),
     "blank": N_("Not answered"),
 }
-
-
-def local(text: Text) -> str:
-    return text.render(language())
 
 
 def _view(sentences: list[str], parts: Mapping[str, MarkOut], score: float | None = None) -> RunOut:
@@ -52,20 +49,13 @@ def checked(problem: AnyProblem, marks: Mapping[str, Mark]) -> RunOut:
     return _view([_("This was a check. Nothing was submitted.")], _marks(problem, marks))
 
 
-def _unmarked(problem: AnyProblem, answers: Mapping[str, str], faults: Mapping[str, Mark], last: str) -> RunOut:
+def unmarked(problem: ProgramProblem[Any, Any], answers: Mapping[str, str], last_sentence: str) -> RunOut:
+    """Says only which functions fail to run, or return the wrong shapes."""
+    faults = problem.faults(answers)
     running = ", ".join(name for name in answers if name not in faults)
-    said = [_("These run and return the right shapes: %(names)s.", names=running)] * bool(running)
+    said = [_("These run and return the right shapes: %(names)s.", names=running)] if running else []
     blank = {name: Mark("blank", 0) for name in problem.parts if name not in answers}
-    return _view([*said, last], _marks(problem, {**faults, **blank}))
-
-
-def faults_only(problem: AnyProblem, answers: Mapping[str, str], faults: Mapping[str, Mark]) -> RunOut:
-    last = _("Nothing was submitted. Under this set's rules, only a submission has its numbers marked.")
-    return _unmarked(problem, answers, faults, last)
-
-
-def saved(problem: AnyProblem, answers: Mapping[str, str], faults: Mapping[str, Mark]) -> RunOut:
-    return _unmarked(problem, answers, faults, _("Saved as your answer. It is handed in with the exam."))
+    return _view([*said, last_sentence], _marks(problem, {**faults, **blank}))
 
 
 def submitted(db: Db, work: Work) -> RunOut:
