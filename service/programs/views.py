@@ -12,6 +12,7 @@ from service.attempts.schemas import MarkOut
 from service.attempts.views import latest_submission_view, mark_view
 from service.platform.i18n import N_, _, language
 from service.platform.site import Db
+from service.platform.web.templating import percent
 from service.programs.models import Run
 from service.programs.schemas import RunOut
 
@@ -64,7 +65,7 @@ def submitted(db: Db, work: Work) -> RunOut:
     if view.score is None:
         said.append(_("Marks are not released yet."))
     else:
-        said.append(_("It earned %(share)s.", share=f"{view.score * view.late_factor:.0%}"))
+        said.append(_("It earned %(share)s.", share=percent(view.score * view.late_factor)))
         said += [_("That is after the penalty for being late.")] * (view.late_factor < 1)
     said += [] if left is None else [_("Attempts left: %(count)s", count=left)]
     return _view(said, view.parts or {}, view.score)
