@@ -13,9 +13,10 @@ from service.learning.curriculum import Stop
 from service.learning.mastery import is_mastered, passed_levels
 from service.learning.models import Exercise
 from service.learning.practice import Recipe, draw, is_held, latest_practice
-from service.learning.recipes import is_smaller, recipe_like, resized
+from service.learning.recipes import recipe_like
 from service.learning.revisits import due_mistake, practise_mistake
 from service.learning.schemas import NextOut, SizeIn
+from service.learning.sizes import is_smaller, resized
 from service.learning.worksheets import served_worksheets
 from service.people.accounts.models import User
 from service.people.courses.access import not_found, or_not_found

@@ -12,8 +12,8 @@ from service.learning.mistakes import find_mistake
 from service.learning.models import Exercise
 from service.learning.path import another_recipe, level_recipe, next_step
 from service.learning.practice import is_held
-from service.learning.recipes import sizes_of
 from service.learning.schemas import OpenLevelOut, PathOut, SizeOut, StopOut, StopSummary, WorksheetOut
+from service.learning.sizes import sizes_of
 from service.learning.worksheets import served_worksheets
 from service.people.courses.models import Member
 from service.platform.i18n import language

@@ -18,12 +18,12 @@ Line = Annotated[
 ]
 RowId = Annotated[int, Field(ge=1, le=MAX_ID)]
 
-_EARLIEST, _LATEST = datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
+_EARLIEST, TOO_LATE = datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
 
 
 def _real_time(moment: datetime) -> datetime:
     # In UTC, as it is stored, so that what passes once passes again.
-    if not _EARLIEST <= moment < _LATEST:
+    if not _EARLIEST <= moment < TOO_LATE:
         raise ValueError(_("Enter a time from 2000 to 2099, in UTC."))
     if moment.astimezone(UTC).astimezone(moment.tzinfo).time() != moment.time():
         raise ValueError(_("The clocks skip this time when daylight saving begins. Choose another."))

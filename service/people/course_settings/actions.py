@@ -1,82 +1,12 @@
-"""Changing a course's settings without breaking its sets."""
-
-from collections.abc import Sequence
-from datetime import UTC, datetime
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
-
-from sqlalchemy import select
-
 import problems
-from service.attempts.changes import changing_terms
-from service.attempts.scoring import Change
-from service.people.courses.access import require, require_unlocked
+from service.people.course_settings.time_zone import change_time_zone
+from service.people.courses.access import require
 from service.people.courses.models import Member
 from service.people.courses.schemas import CourseChange
 from service.platform.errors import ConflictError
 from service.platform.i18n import _, language
 from service.platform.site import Db
 from service.sets.actions import check_question, sets_of
-from service.sets.models import Assignment, Extension
-from service.sets.schemas import TIMES
-
-_LAST_YEAR = 2099
-"""Of a `Moment`. A set with a later time could no longer be read as its `Rules`."""
-
-
-class _Time(NamedTuple):
-    row: Assignment | Extension
-    column: str
-    moment: datetime
-
-
-def _times_to_come(db: Db, sets: Sequence[Assignment]) -> list[_Time]:
-    """Soonest first. A time that has passed has already decided what was late and what is shown."""
-    extensions = db.scalars(select(Extension).where(Extension.assignment_id.in_([each.id for each in sets])))
-    rows: list[Assignment | Extension] = [*sets, *extensions]
-    times = (
-        _Time(row, column, moment)
-        for row in rows
-        for column in TIMES
-        if (moment := getattr(row, column, None)) and moment > db.now
-    )
-    return sorted(times, key=lambda time: time.moment)
-
-
-def _on_the_clock(moment: datetime, zone: ZoneInfo) -> str:
-    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M}"
-
-
-def _change_time_zone(db: Db, actor: Member, details: CourseChange) -> None:
-    """Times are stored as moments, so in a new zone either the clock shows other times or the moments must move."""
-    course, sets = actor.course, sets_of(db, actor)
-    require_unlocked(course)
-    old, new = course.zone, ZoneInfo(details.time_zone)
-    # Late days are counted in the course's zone, so scores follow even if no moment moves.
-    with changing_terms(db, sets, Change("rules", actor, _("The course's time zone was changed."))):
-        course.time_zone = details.time_zone
-        for row, column, moment in _times_to_come(db, sets) if details.keep_times != "moments" else ():
-            moved = moment.astimezone(old).replace(tzinfo=new).astimezone(UTC)
-            if details.keep_times is None and moved != moment:
-                message = _(
-                    "In the new zone, %(before)s would read %(after)s. Choose what happens to the times to come.",
-                    before=_on_the_clock(moment, old),
-                    after=_on_the_clock(moment, new),
-                )
-                raise ConflictError(message, "keep_times")
-            if moved <= db.now:
-                message = _(
-                    "%(time)s has already passed in the new zone. Change that time first, or keep the same moments.",
-                    time=_on_the_clock(moment, old),
-                )
-                raise ConflictError(message, "keep_times")
-            if moved.year > _LAST_YEAR:
-                message = _(
-                    "%(time)s in the new zone is after 2099 in UTC. Change that time first, or keep the same moments.",
-                    time=_on_the_clock(moment, old),
-                )
-                raise ConflictError(message, "keep_times")
-            setattr(row, column, moved)
 
 
 def _require_drawable(db: Db, actor: Member, notation: problems.Convention) -> None:
@@ -100,5 +30,5 @@ def update_course(db: Db, actor: Member, details: CourseChange) -> None:
     if details.convention != actor.course.notation:
         _require_drawable(db, actor, details.convention)
     if details.time_zone != actor.course.time_zone:
-        _change_time_zone(db, actor, details)
+        change_time_zone(db, actor, details)
     actor.course.title, actor.course.convention = details.title, details.convention.model_dump()
