@@ -118,7 +118,7 @@ class CellNotation(Notation):
         if name in values:
             return values[name]
         hidden = rows_and_columns(values["h0"].shape)[0]
-        return np.hstack([values[role + name.removeprefix("UW")].reshape(hidden, -1) for role in "UW"])
+        return np.concatenate([values[role + name.removeprefix("UW")].reshape(hidden, -1) for role in "UW"], axis=1)
 
     def in_words(self, name: str) -> Text:
         if gradient := self.sheet.quantities[name].gradient:

@@ -1,7 +1,7 @@
 """A cell's equations and a network's numbers, as a statement prints them."""
 
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 
 from markupsafe import Markup
 
@@ -57,29 +57,39 @@ def equations(cell: Cell, language: Language) -> Markup:
     return typesetting.equations(general_notation(cell), pairs) + legend((right for _, right in pairs), language)
 
 
+Row = list[tuple[Maths, str]]
+"""Symbols, each with the name of its value."""
+
+
 @cache
-def _printed_parameters(cell: Cell) -> list[list[str]]:
+def _parameter_rows(cell: Cell) -> list[Row]:
     """For each gate, the parameters that its printed equation names."""
     notation = general_notation(cell)
     printed = {*cell.parameters, *(f"UW_{gate}" for gate in notation.joined)}
     formulas = (notation.arranged(right) for _, right in cell.equations(ANY_SIZE))
     found = ([each.name for each in formula.references if each.name in printed] for formula in formulas)
-    return [names for names in found if names]
+    return [[(symbol(notation.latex(name), notation.colour(name)), name) for name in row] for row in found if row]
+
+
+@lru_cache(maxsize=256)
+def _sections(notation: CellNotation, language: Language) -> list[tuple[Markup, list[Row]]]:
+    """All of a statement but its numbers."""
+
+    def row_of(*quantities: str) -> Row:
+        given = notation.sheet.given.items()
+        return [(named(notation, name), name) for name, (quantity, _) in given if quantity in quantities]
+
+    cell, targets = notation.cell, row_of("target")
+    return [
+        (equations(cell, language) + heading(_WEIGHTS, language), _parameter_rows(cell)),
+        (heading(_START, language), [row_of(*cell.states, "x")]),
+        *([(heading(_TARGETS, language), [targets])] if targets else []),
+    ]
 
 
 def described(notation: CellNotation, values: Mapping[str, Value], language: Language) -> Markup:
     """The cell's equations, and every number that is given."""
-
-    def of(quantities: Iterable[str]) -> list[tuple[Maths, Value]]:
-        given = notation.sheet.given.items()
-        return [(named(notation, name), values[name]) for name, (quantity, _) in given if quantity in quantities]
-
-    cell, targets = notation.cell, of(["target"])
-    rows = (
-        [(symbol(notation.latex(name), notation.colour(name)), notation.parameter(name, values)) for name in row]
-        for row in _printed_parameters(cell)
-    )
-    html = [equations(cell, language), heading(_WEIGHTS, language), *map(listed, rows)]
-    html += [heading(_START, language), listed(of([*cell.states, "x"]))]
-    html += [heading(_TARGETS, language), listed(targets)] if targets else []
-    return Markup('<div class="mb-3">{}</div>').format(Markup().join(html))
+    html = []
+    for opening, rows in _sections(notation, language):
+        html += [opening, *(listed((left, notation.parameter(name, values)) for left, name in row) for row in rows)]
+    return Markup(f'<div class="mb-3">{"".join(html)}</div>')  # noqa: S704 - each piece is Markup
