@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
+from urllib.parse import quote
 
 from flask import Flask, Response, abort, request
 from markupsafe import Markup
@@ -73,7 +74,7 @@ def _imported_by(name: str) -> list[str]:
 
 
 def static_url(name: str) -> str:
-    return f"{request.script_root}/static/{_hash()}/{name}"
+    return f"{quote(request.script_root)}/static/{_hash()}/{name}"
 
 
 @cache

@@ -116,3 +116,8 @@ def test_a_page_is_compressed_unless_another_site_may_have_written_in_it(app, qu
     assert page.content_encoding == ("gzip" if compressed else None)
     assert page.content_length == len(page.data)
     assert (gzip.decompress(page.data) if compressed else page.data).endswith(b"</html>")
+
+
+def test_addresses_work_under_a_mount_with_any_name(app):
+    page = app.test_client().get("/sign-in", base_url="http://localhost/%E8%AF%BE%20%231").text
+    assert re.search(r'href="/%E8%AF%BE%20%231/static/\w+/gatework.css"', page)
