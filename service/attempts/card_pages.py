@@ -1,4 +1,4 @@
-"""How `card.html` arranges a problem's parts and figures, and what a mark is called."""
+"""How `card.html` arranges a problem's parts and figures."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from markupsafe import Markup
 
 from problems import Status
 from service.attempts.schemas import PartOut
-from service.platform.i18n import N_, in_html
+from service.attempts.verdicts import verdict
+from service.platform.i18n import in_html
 from service.platform.web.blueprints import page_blueprint
 
 blueprint = page_blueprint("cards")
@@ -21,15 +22,6 @@ blueprint = page_blueprint("cards")
 _OPENING = re.compile(r'<figure data-beside="([^"]*)"')
 _MOST_COLUMNS = 5
 _MOST_ROWS = 8
-_STATUS_NAMES: dict[Status, str] = {
-    "correct": N_("Correct"),
-    "carried": N_("Follows from your earlier answer"),
-    "wrong": N_("Not right"),
-    "invalid": N_("Could not be read"),
-    "untested": N_("Not tested"),
-    "blank": N_("Not answered"),
-    "review": N_("Awaiting review"),
-}
 
 
 class AnswerGroup(NamedTuple):
@@ -40,9 +32,9 @@ class AnswerGroup(NamedTuple):
 
 @blueprint.app_template_filter()
 @pass_context
-def status_name(_context: Context, status: Status) -> Markup:
+def status_name(_context: Context, status: Status, credit: float = 0) -> Markup:
     """Taking the context stops Jinja from working out `"review" | status_name` once, in its first reader's language."""
-    return in_html(_STATUS_NAMES[status])
+    return in_html(verdict(status, credit))
 
 
 @blueprint.app_template_global()

@@ -17,13 +17,18 @@ from service.sets.schemas import SetSummary
 MAX_SHEET_CHARACTERS = 50_000
 
 
-def _of_bounded_size(answers: dict[str, str]) -> dict[str, str]:
-    if sum(map(len, answers.values())) > MAX_SHEET_CHARACTERS:
-        raise ValueError(_("The answers to one problem may hold %(most)s characters.", most=MAX_SHEET_CHARACTERS))
-    return answers
+def at_most_characters(most: int) -> AfterValidator:
+    """Over all the answers to one problem."""
+
+    def check(answers: dict[str, str]) -> dict[str, str]:
+        if sum(map(len, answers.values())) > most:
+            raise ValueError(_("The answers to one problem may hold %(most)s characters.", most=most))
+        return answers
+
+    return AfterValidator(check)
 
 
-Sheet = Annotated[Answers, AfterValidator(_of_bounded_size)]
+Sheet = Annotated[Answers, at_most_characters(MAX_SHEET_CHARACTERS)]
 Version = Annotated[int, Field(ge=0, le=MAX_ID)]
 TypedCode = Annotated[str, Field(max_length=100, description="To start an exam that `needs_access_code`.")]
 Html = Annotated[str, AfterValidator(Markup)]

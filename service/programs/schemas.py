@@ -1,10 +1,9 @@
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from problems import Answers
-from service.attempts.schemas import MarkOut
-from service.platform.i18n import _
+from service.attempts.schemas import MarkOut, at_most_characters
 from service.platform.schemas import Input, Output
 from service.programs.models import State
 
@@ -12,14 +11,8 @@ MAX_OUTPUTS = 400_000
 """Characters in the answers of all a problem's functions."""
 
 
-def _of_bounded_size(answers: dict[str, str]) -> dict[str, str]:
-    if sum(map(len, answers.values())) > MAX_OUTPUTS:
-        raise ValueError(_("The answers to one problem may hold %(most)s characters.", most=MAX_OUTPUTS))
-    return answers
-
-
 class OutputsIn(Input):
-    answers: Annotated[Answers, AfterValidator(_of_bounded_size)] = Field(description="As `run_code` gives them.")
+    answers: Annotated[Answers, at_most_characters(MAX_OUTPUTS)] = Field(description="As `run_code` gives them.")
 
 
 class InputsOut(Output):

@@ -9,26 +9,19 @@ from service.attempts.actions import attempts_left
 from service.attempts.papers import Work
 from service.attempts.release import EVERYTHING
 from service.attempts.schemas import MarkOut
+from service.attempts.verdicts import verdict
 from service.attempts.views import latest_submission_view, mark_view
-from service.platform.i18n import N_, _, language
+from service.platform.i18n import _, language
 from service.platform.site import Db
 from service.platform.web.templating import percent
 from service.programs.models import Run
 from service.programs.schemas import RunOut
 
-_STATUSES = {
-    "correct": N_("Correct"),
-    "carried": N_("Follows from your earlier answer"),
-    "wrong": N_("Not right"),
-    "untested": N_("Not tested"),
-    "blank": N_("Not answered"),
-}
-
 
 def _view(sentences: list[str], parts: Mapping[str, MarkOut], score: float | None = None) -> RunOut:
     message, lines = ("" if language() == "zh" else " ").join(sentences), []
     for name, mark in parts.items():
-        lines.append(f"{name}: {_(_STATUSES.get(mark.status, N_('Awaiting review')))}")
+        lines.append(f"{name}: {_(verdict(mark.status, mark.credit))}")
         lines += [indent(mark.feedback, "    ")] if mark.feedback else []
     return RunOut(message=message, score=score, parts=dict(parts), text="\n".join([*lines, message]))
 
