@@ -18,6 +18,7 @@ from a2wsgi.wsgi import build_environ
 from werkzeug.test import run_wsgi_app
 
 from service.platform.web.context import ARRIVED
+from service.serving.balance import Load
 from service.serving.turns import Turns
 
 THREADS = 4
@@ -67,8 +68,8 @@ def _answer(app: WSGIApplication, scope: Any, body: IO[bytes], arrived: float) -
 
 
 class Gateway:
-    def __init__(self, app: WSGIApplication, at_once: int = 1) -> None:
-        self._app = app
+    def __init__(self, app: WSGIApplication, at_once: int = 1, load: Load | None = None) -> None:
+        self._app, self._load = app, load or Load()
         self._side_queue = asyncio.Lock()
         self._last_used = -math.inf
         self._turns = Turns[_Reply](THREADS, at_once)
@@ -87,6 +88,9 @@ class Gateway:
         except OSError:
             log.exception("a large request could not be kept in the temporary folder")
             reply = _refusal(503, "The server cannot store anything just now. Try again in a moment.")
+        if self._load.is_lopsided:
+            # The sender's next connection may be dealt to another process.
+            reply.headers.append((b"connection", b"close"))
         await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
         await send({"type": "http.response.body", "body": reply.content})
 
@@ -94,7 +98,8 @@ class Gateway:
         answer = partial(_answer, self._app, scope, body, arrived=time.monotonic())
         if not _GIVES_WAY.search(scope["path"]):
             self._last_used = time.monotonic()
-            return await self._turns.submit(answer)
+            with self._load.one_more():
+                return await self._turns.submit(answer)
         await self._side_queue.acquire()
         began = time.monotonic()
         try:

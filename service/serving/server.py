@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
+from mmap import mmap
 
 from flask import Flask
 from granian.constants import HTTPModes, Interfaces
@@ -26,6 +27,7 @@ from service.app import create_app
 from service.platform.errors import ConflictError
 from service.platform.jobs.worker import work
 from service.platform.site import Site
+from service.serving.balance import Load
 from service.serving.gateway import Gateway
 from service.serving.processes import TICK_SECONDS, supervise
 from service.serving.rehearsal import rehearse
@@ -55,7 +57,7 @@ def free_address(host: str, port: int) -> Address:
             time.sleep(TICK_SECONDS)
 
 
-def _answer(app: Flask, site: Site, address: Address, stop: threading.Event) -> None:
+def _answer(app: Flask, site: Site, address: Address, load: Load, stop: threading.Event) -> None:
     # On PostgreSQL one request works while another waits for the database. On SQLite it would wait for the one lock,
     # whose holder gives up the GIL at each statement and must get it back soon.
     at_once, switch_seconds = (1, 0.0005) if site.has_one_lock else (2, 0.002)
@@ -63,7 +65,7 @@ def _answer(app: Flask, site: Site, address: Address, stop: threading.Event) -> 
     # Start-up's higher threshold would let the garbage of a hundred requests pile up.
     gc.set_threshold(2000)
     server = Server(
-        Gateway(app, at_once),
+        Gateway(app, at_once, load),
         *address,
         interface=Interfaces.ASGINL,
         http=HTTPModes.http1,
@@ -132,9 +134,10 @@ if sys.platform == "linux":
         with _metrics_folder() as folder:
             # Read when the metrics library is first imported, which creating the application does.
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-            answer = partial(_answer, _warm_app(site), site, address)
+            app, board = _warm_app(site), mmap(-1, workers)
+            answering = [partial(_answer, app, site, address, Load(board, each)) for each in range(workers)]
             site.engine.dispose()
-            supervise([*[answer] * workers, partial(work, site)], partial(_announce_when_ready, address, announce))
+            supervise([*answering, partial(work, site)], partial(_announce_when_ready, address, announce))
 
 else:
     _run_event_loop = asyncio.run
@@ -147,6 +150,6 @@ else:
         threading.Thread(target=work, args=[site, stop]).start()
         _announce_when_ready(address, announce)
         try:
-            _answer(app, site, address, stop)
+            _answer(app, site, address, Load(), stop)
         finally:
             stop.set()
