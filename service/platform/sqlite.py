@@ -77,7 +77,9 @@ class _Connection(sqlite3.Connection):
     def __init__(self, database: str, **options: Any) -> None:
         super().__init__(database, isolation_level=None, timeout=30, **options)
         self._write_lock = _WriteLock(f"{database}.lock")
-        self.executescript("PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+        # Without `fullfsync`, macOS leaves a commit in the disk's cache.
+        self.executescript("PRAGMA synchronous=FULL; PRAGMA fullfsync=ON")
+        self.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
 
     def cursor(self, factory: Any = _Cursor) -> Any:
         return super().cursor(factory)

@@ -38,6 +38,8 @@ MOST_HEADER_BYTES = 64 * 1024
 IDLE_SECONDS = 45
 """For a request's headers to arrive, from the start of its connection or the last reply."""
 _PORT_TRIES = 20
+_MACOS_OPEN_MAX = 10_240
+"""It refuses more, even where its hard limit is said to be unlimited."""
 
 log = logging.getLogger(__name__)
 
@@ -104,6 +106,16 @@ def _announce_when_ready(address: Address, announce: Callable[[], None]) -> None
     threading.Thread(target=wait_and_announce, daemon=True).start()
 
 
+def _allow_many_connections() -> None:
+    """The usual limit of open files, 1,024 on Linux and 256 on macOS, is less than one class."""
+    if sys.platform != "win32":
+        import resource
+
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = most if sys.platform == "linux" else max(usual, min(most, _MACOS_OPEN_MAX))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+
+
 def _warm_app(site: Site) -> Flask:
     app = create_app(site)
     try:
@@ -114,8 +126,6 @@ def _warm_app(site: Site) -> Flask:
 
 
 if sys.platform == "linux":
-    import resource
-
     import uvloop
 
     # It takes a twelfth off the cost of an autosave.
@@ -128,9 +138,7 @@ if sys.platform == "linux":
         return tempfile.TemporaryDirectory(prefix="gatework-", dir=parent)
 
     def serve(site: Site, address: Address, workers: int, announce: Callable[[], None]) -> None:
-        # The usual limit of 1,024 open files is less than one class.
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        _allow_many_connections()
         with _metrics_folder() as folder:
             # Read when the metrics library is first imported, which creating the application does.
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
@@ -144,6 +152,7 @@ else:
 
     def serve(site: Site, address: Address, workers: int, announce: Callable[[], None]) -> None:
         """Windows cannot fork, and macOS does not deal a port's connections out among processes."""
+        _allow_many_connections()
         app, stop = _warm_app(site), threading.Event()
         for ending in (signal.SIGTERM, signal.SIGINT):
             signal.signal(ending, lambda *_signal: stop.set())
