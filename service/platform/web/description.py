@@ -6,9 +6,9 @@ from typing import Any
 
 from flask import Flask
 from pydantic import BaseModel
-from werkzeug.routing import AnyConverter, BaseConverter, IntegerConverter, Rule
+from werkzeug.routing import Rule, parse_converter_args
 
-from service.platform.db import Json
+from service.platform.db import MAX_ID, Json
 from service.platform.web.failures import Failure
 
 UPLOAD: Json = {"x-upload": True}
@@ -20,6 +20,8 @@ def signed_body(model: type[BaseModel]) -> Json:
     return {"x-signed": model}
 
 
+_PATH_PARAMETER = re.compile(r"<(?:(\w+)(?:\((.*?)\))?:)?(\w+)>")
+"""A converter, its arguments, and the name."""
 _FILE = {"type": "string", "format": "binary"}
 _UPLOADS = {
     "application/octet-stream": {"schema": _FILE},
@@ -58,19 +60,20 @@ def _describe_files(operation: Json) -> None:
         content["application/octet-stream"] = {"schema": _FILE}
 
 
-def _schema_of(converter: BaseConverter) -> Json:
-    if isinstance(converter, IntegerConverter):
-        return {"type": "integer", "minimum": 1, "maximum": converter.max}
-    if isinstance(converter, AnyConverter):
-        return {"type": "string", "enum": sorted(converter.items)}
+def _schema_of(converter: str, arguments: str) -> Json:
+    if converter == "id":
+        return {"type": "integer", "minimum": 1, "maximum": MAX_ID}
+    if converter == "any":
+        return {"type": "string", "enum": sorted(parse_converter_args(arguments)[0])}
     return {"type": "string"}
 
 
 def _describe_path(operation: Json, rule: Rule) -> None:
     """APIFlask takes all but its own `int` for text."""
+    converters = {name: converter for *converter, name in _PATH_PARAMETER.findall(rule.rule)}
     for parameter in operation["parameters"]:
         if parameter["in"] == "path":
-            parameter["schema"] = _schema_of(rule._converters[parameter["name"]])
+            parameter["schema"] = _schema_of(*converters[parameter["name"]])
 
 
 def _name_schemas(spec: Json) -> None:
@@ -100,7 +103,7 @@ def _portable(digits: str) -> int | float:
 def complete(app: Flask, spec: Any) -> Any:
     spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     refusal = {"description": "Refused, with the cause", "content": _json_of(Failure, spec)}
-    rules = {re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule): rule for rule in app.url_map.iter_rules()}
+    rules = {_PATH_PARAMETER.sub(r"{\3}", rule.rule): rule for rule in app.url_map.iter_rules()}
     for path, operations in spec["paths"].items():
         for operation in operations.values():
             if path.startswith("/api/"):
