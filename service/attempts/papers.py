@@ -160,6 +160,9 @@ HAS_WORK = or_(
 )
 """Selects the sittings that hold more than their variants. Work on a removed question has no score, but counts."""
 
+HOLDS_WORK = select(Sitting.id).where(Sitting.member_id == Member.id, HAS_WORK).exists()
+"""Selects the members who have such a sitting."""
+
 _PAPERS = (
     with_papers(
         select(Member, Assignment, Extension, Sitting).join(Assignment, Assignment.course_id == Member.course_id),

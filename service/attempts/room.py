@@ -8,7 +8,7 @@ from unicodedata import category, normalize
 from sqlalchemy import bindparam, select
 
 from service.attempts.models import Sitting
-from service.attempts.papers import Paper
+from service.attempts.papers import Paper, with_papers
 from service.attempts.schemas import ClockOut, NoticeOut
 from service.people.accounts.limits import Limit
 from service.people.accounts.models import User
@@ -23,9 +23,12 @@ from service.sets.models import Assignment
 WRONG_CODES = Limit("access-code", 10, timedelta(minutes=5))
 
 _CLOCK = (
-    select(Sitting.deadline, Sitting.finished_at, Assignment.notices, Member.section)
-    .join_from(Member, Assignment, Assignment.course_id == Member.course_id)
-    .outerjoin(Sitting, (Sitting.member_id == Member.id) & (Sitting.assignment_id == Assignment.id))
+    with_papers(
+        select(Sitting.deadline, Sitting.finished_at, Assignment.notices, Member.section).join_from(
+            Member, Assignment, Assignment.course_id == Member.course_id
+        ),
+        Assignment.id,
+    )
     .where(Assignment.id == bindparam("set"), Member.user_id == bindparam("user"), ~Member.dropped)
     .where(Assignment.published | Member.role.in_(("assistant", "instructor")))
 )

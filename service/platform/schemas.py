@@ -13,9 +13,11 @@ from service.platform.i18n import _, language
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
-Line = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
-]
+ONE_LINE = r"^[^\x00-\x1f]*$"
+STORABLE = r"^[^\x00]*$"
+"""Patterns for text. PostgreSQL cannot store a NUL."""
+
+Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=ONE_LINE)]
 RowId = Annotated[int, Field(ge=1, le=MAX_ID)]
 
 _EARLIEST, TOO_LATE = datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)

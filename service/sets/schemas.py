@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints
 
 from problems import Worded, Wording
-from service.platform.schemas import Input, Line, Moment, Output
+from service.platform.schemas import ONE_LINE, STORABLE, Input, Line, Moment, Output
 from service.sets.models import Hints, Release
 
 MAX_QUESTIONS = 50
@@ -15,15 +15,13 @@ TIMES = ("opens_at", "due_at", "closes_at")
 """A set's, in the order in which they come."""
 
 Points = Annotated[float, Field(gt=0, le=1000)]
-PoolName = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40, pattern=r"^[^\x00-\x1f]*$")
-]
+PoolName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40, pattern=ONE_LINE)]
 Pools = Annotated[
     dict[PoolName, Annotated[int, Field(ge=1, le=MAX_QUESTIONS)]],
     Field(max_length=MAX_QUESTIONS, description="By pool, how many of its questions each student is asked."),
 ]
-Title = Annotated[Wording, Worded(max_length=200, required=True, pattern=r"^[^\x00-\x1f]*$")]
-Instructions = Annotated[Wording, Worded(max_length=10_000, pattern=r"^[^\x00]*$")]
+Title = Annotated[Wording, Worded(max_length=200, required=True, pattern=ONE_LINE)]
+Instructions = Annotated[Wording, Worded(max_length=10_000, pattern=STORABLE)]
 
 
 class QuestionIn(Input):

@@ -6,9 +6,9 @@ from pydantic import Field, StringConstraints
 from service.attempts.models import Cause
 from service.attempts.schemas import MarkOut, PaperOut
 from service.grading.corrections.models import Stage
-from service.platform.schemas import Input, Line, Output, Query, RowId
+from service.platform.schemas import STORABLE, Input, Line, Output, Query, RowId
 
-Note = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
+Note = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000, pattern=STORABLE)]
 Points = Annotated[float, Field(ge=0, description="Out of the problem's points.")]
 
 

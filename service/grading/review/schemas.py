@@ -7,12 +7,12 @@ from pydantic import Field, StringConstraints
 
 from service.attempts.ruling_models import BY_HAND, USUAL_LEVEL
 from service.attempts.schemas import Html
-from service.platform.schemas import Input, Line, Output, RowId
+from service.platform.schemas import STORABLE, Input, Line, Output, RowId
 
 GROUP_SIZE = 8
 LONGEST_COMMENT = 500
 
-Comment = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_COMMENT, pattern=r"^[^\x00]*$")]
+Comment = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_COMMENT, pattern=STORABLE)]
 
 
 class AgreementLevel(float, Enum):

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import contains_eager
 
 from service.attempts.models import Sitting
-from service.attempts.papers import HAS_WORK
+from service.attempts.papers import HOLDS_WORK
 from service.integrations.lti.grades import owe
 from service.integrations.lti.messages import Launch, LmsPerson, RosterEntry
 from service.integrations.lti.models import Context, Enrolment, Identity, Platform
@@ -179,8 +179,7 @@ def drop_unlisted(db: Db, context: Context, since: datetime) -> None:
     )
     if context.product == "canvas":
         # A concluded enrolment leaves Canvas's roster too, and the term's marks must stay in the gradebook.
-        has_work = select(Sitting.id).where(Sitting.member_id == Member.id, HAS_WORK).exists()
-        unlisted = unlisted.where(~((Member.role == "student") & has_work))
+        unlisted = unlisted.where(~((Member.role == "student") & HOLDS_WORK))
     gone = list(filter(has_left, db.scalars(unlisted)))
     for enrolment in gone:
         enrolment.listed_at = None

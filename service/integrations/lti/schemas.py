@@ -10,10 +10,10 @@ from service.integrations.lti.models import GradeState
 from service.people.roster.schemas import MergeOptions
 from service.platform.i18n import _
 from service.platform.outbound import split_url
-from service.platform.schemas import Input, Line, Output, RowId
+from service.platform.schemas import ONE_LINE, Input, Line, Output, RowId
 from service.reports.gradebook.schemas import StudentOut
 
-Opaque = Annotated[str, StringConstraints(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")]
+Opaque = Annotated[str, StringConstraints(min_length=1, max_length=255, pattern=ONE_LINE)]
 """An id that the platform chose."""
 
 MOST_MERGED = 200

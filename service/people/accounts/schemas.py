@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 from service.people.accounts.addresses import as_address
 from service.people.accounts.models import Rank
 from service.platform.i18n import _
-from service.platform.schemas import Input, Line, Output, Query
+from service.platform.schemas import STORABLE, Input, Line, Output, Query
 
 
 def _address(text: str) -> str:
@@ -19,7 +19,7 @@ def _address(text: str) -> str:
 Email = Annotated[Line, AfterValidator(_address)]
 Password = Annotated[str, StringConstraints(max_length=200)]
 NewPassword = Annotated[Password, StringConstraints(min_length=10)]
-SearchText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00]*$")]
+SearchText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=STORABLE)]
 PAGE_SIZE = 100
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, select
 
+from service.attempts.papers import HOLDS_WORK
 from service.people.accounts.actions import require_not_disabled
 from service.people.accounts.models import Link, User
 from service.people.courses.actions import lock_people
 from service.people.courses.models import Course, Member
-from service.people.roster.members import HOLDS_WORK, remove_idle_account
+from service.people.roster.members import remove_idle_account
 from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.site import Db

@@ -19,26 +19,26 @@ _MOST_TRIES = 30
 
 _SUBJECT = Text("Invitation to {0}", "邀请你加入 {0}")
 _BODY = Text(
-    "Hello {name},\n\n{issuer} invites you to {place}. Open this link by {end}:\n\n{link}\n\n"
-    "It works once, and is for you alone. Do not pass it on: whoever uses it takes your place.\n",
-    "{name}，你好：\n\n{issuer} 邀请你加入 {place}。请在 {end} 之前打开下面的链接：\n\n{link}\n\n"
+    "Hello {name},\n\n{issuer} invites you to {destination}. Open this link by {end}:\n\n{link}\n\n"
+    "It works once, and is for you alone. Do not pass it on: whoever uses it joins as you.\n",
+    "{name}，你好：\n\n{issuer} 邀请你加入 {destination}。请在 {end} 之前打开下面的链接：\n\n{link}\n\n"
     "链接只能使用一次，且仅供你本人使用。请勿转发：使用它的人会取得你的身份。\n",
 )
 
 
 def _letter(db: Db, link: Link, member: Member | None, secret: str, first: Language) -> mail.Letter:
     """In both languages, the sender's first, since nobody knows the reader's yet."""
-    place = member.course.title if member else "Gatework"
+    destination = member.course.title if member else "Gatework"
     facts = {
         "name": member.name if member else link.invitee,
         "issuer": db.get_one(User, link.issuer_id).name,
-        "place": place,
+        "destination": destination,
         "end": f"{link.expires_at.astimezone(member.course.zone) if member else link.expires_at:%Y-%m-%d %H:%M %Z}",
         "link": mail.link_to(db.site.settings, f"{'invitation' if member else 'welcome'}/{secret}"),
     }
     order: tuple[Language, Language] = ("zh", "en") if first == "zh" else ("en", "zh")
     body = "\n\n".join(_BODY.render(each).format(**facts) for each in order)
-    return mail.Letter(_SUBJECT.render(first).format(place), body)
+    return mail.Letter(_SUBJECT.render(first).format(destination), body)
 
 
 @task(links.MAIL_TASK)

@@ -139,7 +139,7 @@ def _require_claim(db: Db, member: Member, user: User) -> None:
     alike = name_key(user.name) == name_key(member.name) or (member.email and member.email == user.address)
     if not alike or member.joined or members.holds_work(db, member):
         message = _(
-            "This link is for %(name)s, and takes over their place and their work. Confirm that this is you.",
+            "This link is for %(name)s, and takes over their membership and their work. Confirm that this is you.",
             name=member.name,
         )
         raise ConflictError(message, "confirm")

@@ -5,8 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from sqlalchemy import ColumnElement, Select, and_, delete, func, select
 
 from service.attempts.changes import changing_terms
-from service.attempts.models import Sitting
-from service.attempts.papers import HAS_WORK
+from service.attempts.papers import HOLDS_WORK
 from service.attempts.scoring import Change
 from service.people.accounts.models import Link, User
 from service.people.accounts.search import search_page
@@ -27,8 +26,6 @@ SHOWN: dict[str, ColumnElement[bool]] = {
     "unlisted": and_(~Member.dropped, ~Member.on_roster, Member.student_id.is_(None)),
     "dropped": Member.dropped.is_(True),
 }
-HOLDS_WORK = select(Sitting.id).where(Sitting.member_id == Member.id, HAS_WORK).exists()
-"""Selects on `Member`."""
 
 
 def search_students(db: Db, actor: Member, search: PeopleSearch) -> tuple[int, list[Member]]:

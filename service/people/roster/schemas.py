@@ -141,7 +141,7 @@ class ConfirmIn(Input):
     confirm: bool = Field(
         default=False,
         description="You are the person whom the link names. Needed if your name and address are other than theirs, "
-        "or if the link hands over work or another account's place.",
+        "or if the link hands over work or another account's membership.",
     )
 
 

@@ -5,7 +5,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from service.platform.db import MAX_ID
 from service.platform.rounding import round_half_up
-from service.platform.schemas import Input, Line, Output, Query, RowId
+from service.platform.schemas import STORABLE, Input, Line, Output, Query, RowId
 
 LmsFormat = Literal["canvas", "moodle", "moodle-id"]
 """Moodle finds people by one column: their email or, with `moodle-id`, their ID number."""
@@ -52,7 +52,7 @@ class SchemeOut(Output):
 
 
 class ExcuseIn(Input):
-    reason: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^[^\x00]*$")] = Field(
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=STORABLE)] = Field(
         "", description="Only staff read it."
     )
 

@@ -5,7 +5,7 @@ from pydantic import Base64Bytes, Field, StringConstraints
 
 from problems import Topic
 from service.attempts.schemas import Html, MarkOut, NoticeOut, QuestionView, Sheet
-from service.platform.schemas import Input, Line, Moment, Output, Query, RowId
+from service.platform.schemas import ONE_LINE, STORABLE, Input, Line, Moment, Output, Query, RowId
 from service.sets.schemas import (
     MAX_MINUTES,
     MAX_QUESTIONS,
@@ -111,10 +111,10 @@ class TimeIn(Revision):
 
 
 class NoticeIn(Input):
-    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
+    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000, pattern=STORABLE)]
 
 
-AccessCode = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=r"^[^\x00-\x1f]*$")]
+AccessCode = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=ONE_LINE)]
 
 
 class AccessCodeIn(Input):
