@@ -9,8 +9,8 @@ from problems.text import Text
 BookName = Literal["course", "d2l", "ng", "qiu", "goodfellow"]
 
 
-def _from_digit(value: object) -> object:
-    """Forms send text, which pydantic converts for an `int` but not for a `Literal` of them."""
+def from_digit(value: object) -> object:
+    """Forms and set files hold text, which pydantic converts for an `int` but not for a `Literal` of them."""
     return int(value) if value in ("0", "1", "2") and isinstance(value, str) else value
 
 
@@ -19,7 +19,7 @@ class Convention(BaseModel):
 
     layout: Literal["concatenated", "separate"] = "concatenated"
     """One matrix on [h, x], or W on x and U on h."""
-    biases: Annotated[Literal[0, 1, 2], BeforeValidator(_from_digit)] = 1
+    biases: Annotated[Literal[0, 1, 2], BeforeValidator(from_digit)] = 1
     update: Literal["keeps-old", "writes-new"] = "keeps-old"
     """What a GRU's z multiplies."""
     reset: Literal["before", "after"] = "before"

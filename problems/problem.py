@@ -74,8 +74,8 @@ class BuiltInOptions(Model):
         Setting(
             Text("Your own numbers", "自定数值"),
             Text(
-                "The `given` of one variant. Every student then gets those numbers.",
-                "某一道题的 `given`。填写后，所有学生都得到这组数值。",
+                "Every student then gets these numbers. To begin, press “Edit these numbers” in the preview.",
+                "填写后，所有学生都得到这组数值。可以先在预览中点击“修改这些数值”。",
             ),
         ),
     ] = None
@@ -83,7 +83,10 @@ class BuiltInOptions(Model):
         Convention | None,
         Setting(
             Text("Notation for this question", "本题的记号约定"),
-            Text("What is left out is as in the course.", "未填写的项沿用课程的约定。"),
+            Text(
+                "Copy any of the lines below, and keep one value in each. What you leave out is as in the course.",
+                "可以照抄下面的任意几行，每行只保留一个取值。未填写的项沿用课程的约定。",
+            ),
         ),
     ] = None
 

@@ -5,11 +5,12 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import Field, StrictInt
+from pydantic import BeforeValidator, Field, StrictInt
 
 from problems.answers.choices import MAX_CHOICES
 from problems.cells.cell import Cell
 from problems.chance import pick, shuffled
+from problems.convention import from_digit
 from problems.errors import BadProblemError
 from problems.kinds.gate_what_if.reasoning import Forced, evaluated, reasoning
 from problems.problem import Model
@@ -52,8 +53,13 @@ def _rules(cell: Cell, asked: str, among: Collection[str]) -> Text:
     return _listed(map(step.equation_latex, step.behind(asked, {asked, *among})), Text(" and ", " 和 "))
 
 
+_Extreme = Annotated[Literal[0, 1], BeforeValidator(from_digit)]
+
+
 class _Extremes(Model):
-    forced: Annotated[dict[Name, Literal[0, 1]], Field(min_length=1, max_length=16)]
+    forced: Annotated[
+        dict[Name, _Extreme], Field(min_length=1, max_length=16)
+    ]
     asked: Name
 
     @property

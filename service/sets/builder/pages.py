@@ -26,6 +26,7 @@ from service.sets.builder.options_form import OptionsForm
 from service.sets.builder.schemas import Addition, PoolsChange, PreviewIn, QuestionChange, RulesChange
 from service.sets.models import Assignment, Question
 from service.sets.schemas import TIMES, Publication, QuestionIn
+from service.sets.yaml_text import write_yaml
 
 blueprint = page_blueprint("builder")
 add_entry("set", 10, "builder.overview", N_("Problems"), STAFF)
@@ -207,6 +208,7 @@ def preview(course_id: int, kind: str) -> ResponseReturnValue:
     form, shown = OptionsForm(_kind(kind), {}), None
     with form.catching():
         wish = form.read(PreviewIn, kind=kind, options=form.read_options())
-        shown = {"problem": previews.preview(db(), actor, wish), "answers": wish.answers}
+        problem = previews.preview(db(), actor, wish)
+        shown = {"problem": problem, "answers": wish.answers, "given": problem.given and write_yaml(problem.given)}
     html, status = form.page("builder/preview.html", shown=shown)
     return {"html": html}, status

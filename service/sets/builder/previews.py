@@ -45,6 +45,7 @@ def preview(db: Db, actor: Member, wish: PreviewIn) -> VariantPreviewOut:
     marks = result.parts if result else {}
     return VariantPreviewOut(
         **dict(question_view(problem, reader)),
+        given=problem.to_json()["given"] if "given" in problem.options_model.model_fields else None,
         figure=problem.figure(reader, wish.answers),
         solution=problem.solution(reader),
         key=problem.key(),

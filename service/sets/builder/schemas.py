@@ -179,6 +179,7 @@ class PreviewIn(Input):
 
 
 class VariantPreviewOut(QuestionView):
+    given: dict[str, Any] | None = Field(description="Its numbers, if the kind has the option `given` to take them.")
     figure: Html | None
     solution: Html
     key: dict[str, str]

@@ -4,12 +4,18 @@ import { Sheet, fragment } from "../attempts/sheet.js";
 import { request } from "../request.js";
 
 const PAUSE_MS = 350;
+const MOST_ROWS = 24;
 const [editor, pane, body, fault] = ["editor", "preview", "preview-body", "preview-fault"].map((id) => document.getElementById(id));
 let sheet, pause, latest;
 
 // Nothing is stored, so there is no variant whose typed text the server could read back.
 class TrialSheet extends Sheet {
   preview() {}
+}
+
+function reveal(box) {
+  box.closest("details")?.setAttribute("open", "");
+  box.focus();
 }
 
 function show(html) {
@@ -65,8 +71,7 @@ fault.addEventListener("click", ({ target }) => {
   const input = editor.elements[box];
   const lines = input.value.split("\n");
   const before = [...lines.slice(0, line - 1), [...lines[line - 1]].slice(0, column - 1).join("")].join("\n");
-  input.closest("details")?.setAttribute("open", "");
-  input.focus();
+  reveal(input);
   input.setSelectionRange(before.length, before.length);
 });
 
@@ -78,6 +83,15 @@ body.addEventListener("submit", (event) => {
 body.addEventListener("click", ({ target }) => {
   if (!target.matches("[data-fill]")) return;
   for (const [part, text] of Object.entries(JSON.parse(sheet.form.dataset.key))) sheet.fill(part, text);
+});
+
+body.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-given]")) return;
+  const box = editor.elements["options.given"];
+  // What is there already may be an edit that the preview has not caught up with.
+  if (!box.value.trim()) box.value = target.dataset.given;
+  box.rows = Math.min(box.value.split("\n").length, MOST_ROWS);
+  reveal(box);
 });
 
 refresh();
