@@ -2,7 +2,9 @@
 
 import gc
 import os
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from random import Random
 
 import pytest
@@ -56,16 +58,30 @@ def clock(site):
 
 
 @pytest.fixture(scope="session")
-def running_app(database_settings):
-    """One application for each database: making one takes longer than most tests."""
+def app_on(tmp_path_factory):
+    """One application for each database: making one, and compiling its queries and templates, takes seconds.
+
+    This fixture takes no `dialect`, or pytest would end it whenever the next test is on the other database.
+    """
     from service.app import create_app
     from service.platform.site import Site
+    from tests.databases import new_database
 
-    site = Site(database_settings)
-    app = create_app(site)
-    app.testing = True
-    yield app
-    site.engine.dispose()
+    @cache
+    def app_on(dialect):
+        site = Site(stack.enter_context(new_database(dialect, tmp_path_factory.mktemp("data"))))
+        stack.callback(site.engine.dispose)
+        app = create_app(site)
+        app.testing = True
+        return app
+
+    with ExitStack() as stack:
+        yield app_on
+
+
+@pytest.fixture(scope="session")
+def running_app(app_on, dialect):
+    return app_on(dialect)
 
 
 @pytest.fixture

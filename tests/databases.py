@@ -75,12 +75,6 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("dialect", ["sqlite"] if one else ["sqlite", second], scope="session")
 
 
-@pytest.fixture(scope="session")
-def database_settings(dialect, tmp_path_factory):
-    with new_database(dialect, tmp_path_factory.mktemp("data")) as settings:
-        yield settings
-
-
 @pytest.fixture
 def blank_database(dialect, tmp_path):
     """For a test that starts a site or a server of its own."""
