@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from random import Random
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -58,7 +59,18 @@ def clock(site):
 
 
 @pytest.fixture(scope="session")
-def app_on(tmp_path_factory):
+def quick_password_hashes():
+    """In this process. The real servers that tests start hash at full cost."""
+    from argon2.profiles import CHEAPEST
+
+    from service.people.accounts.actions import HASHER
+
+    with patch.object(HASHER, "_parameters", CHEAPEST):
+        yield
+
+
+@pytest.fixture(scope="session")
+def app_on(tmp_path_factory, quick_password_hashes):
     """One application for each database: making one, and compiling its queries and templates, takes seconds.
 
     This fixture takes no `dialect`, or pytest would end it whenever the next test is on the other database.
@@ -71,6 +83,8 @@ def app_on(tmp_path_factory):
     def app_on(dialect):
         site = Site(stack.enter_context(new_database(dialect, tmp_path_factory.mktemp("data"))))
         stack.callback(site.engine.dispose)
+        # The tests run more different queries than SQLAlchemy would keep compiled.
+        site.engine.update_execution_options(compiled_cache={})
         app = create_app(site)
         app.testing = True
         return app
