@@ -2,13 +2,16 @@
 
 import http.client
 import json
+import multiprocessing
 import os
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -72,9 +75,12 @@ class Server:
 
     def launch(self):
         with self._printed.open("a") as out, self._logged.open("a") as log:
-            self.process = subprocess.Popen(
-                self._arguments, cwd=ROOT, env=self._environment, stdout=out, stderr=log, start_new_session=True
-            )
+            self.process = self._new_process(out, log)
+
+    def _new_process(self, out, log):
+        return subprocess.Popen(
+            self._arguments, cwd=ROOT, env=self._environment, stdout=out, stderr=log, start_new_session=True
+        )
 
     def _healthy(self):
         assert self.process.poll() is None, self.output
@@ -126,3 +132,55 @@ class Server:
             self.stop()
         finally:
             self.kill()
+
+
+def _run_command(arguments, variables, printed, logged):
+    from service.cli import main
+
+    os.setsid()
+    os.chdir(ROOT)
+    os.environ.clear()
+    os.environ.update(variables)
+    tempfile.tempdir = None
+    for path, stream in ((printed, sys.stdout), (logged, sys.stderr)):
+        with Path(path).open("a") as file:
+            os.dup2(file.fileno(), stream.fileno())
+    main(arguments, prog_name="gatework")
+
+
+@cache
+def _forks():
+    """They come from a process that has imported the service and has done nothing else."""
+    from service.platform.features import feature_modules
+
+    features = {each.__name__ for part in ("models", "hooks", "pages", "api") for each in feature_modules(part)}
+    # The metrics library reads a variable on import, which the server has yet to set.
+    features -= {"service.serving.pages"}
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, "service.serving.server", "alembic.command", *sorted(features)])
+    return context
+
+
+class _Fork:
+    """With as much of Popen as the tests use."""
+
+    def __init__(self, *command):
+        self._process = _forks().Process(target=_run_command, args=command)
+        self._process.start()
+        self.pid, self.kill, self.terminate = self._process.pid, self._process.kill, self._process.terminate
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, seconds=None):
+        self._process.join(seconds)
+        assert self.poll() is not None, "timed out"
+        return self.poll()
+
+
+class ForkedServer(Server):
+    """Starts in half the time, with its imports done. For tests of what befalls a server, and not of how it starts."""
+
+    def _new_process(self, out, log):
+        assert tuple(self._arguments[: len(GATEWORK)]) == GATEWORK
+        return _Fork(self._arguments[len(GATEWORK) :], self._environment, out.name, log.name)

@@ -13,7 +13,7 @@ from service.sets.models import Assignment
 from tests.faults.crowd import STUDENTS, crowd_at
 from tests.faults.stage import LOOPBACK, Postgres, filled, let_leases_lapse, open_folder, school_in, small_disk
 from tests.school import RIGHT
-from tests.server import Server
+from tests.server import ForkedServer
 
 CANNOT_STORE = "The server cannot store anything just now. Try again in a moment."
 FULL_FORM_FOR_ROOT = [pytest.mark.full] if os.geteuid() == 0 else []
@@ -23,7 +23,7 @@ FULL_FORM_FOR_ROOT = [pytest.mark.full] if os.geteuid() == 0 else []
 @pytest.mark.parametrize("rounds", [1, pytest.param(10, marks=pytest.mark.full)])
 def test_postgresql_restarted_in_mid_exam(tmp_path, rounds):
     with open_folder() as folder, Postgres(folder) as postgres, school_in(postgres.settings(tmp_path)) as school:
-        with Server(school.site.settings, **LOOPBACK) as server, crowd_at(school, server.url) as crowd:
+        with ForkedServer(school.site.settings, **LOOPBACK) as server, crowd_at(school, server.url) as crowd:
             workers = server.workers
             for mode in ("fast", "immediate") * rounds:
                 postgres.stop(mode)
@@ -78,7 +78,7 @@ def test_with_no_room_to_write_it_says_so_goes_on_reading_and_recovers(tmp_path,
         student, set_id = school.student(), school.problem_set()
         [problem] = student.problems(set_id)
         # As on most machines, temporary files share the disk.
-        server = stack.enter_context(Server(settings, TMPDIR=str(disk), RUNTIME_DIRECTORY="", **LOOPBACK))
+        server = stack.enter_context(ForkedServer(settings, TMPDIR=str(disk), RUNTIME_DIRECTORY="", **LOOPBACK))
         crowd = stack.enter_context(crowd_at(school, server.url))
         workers = server.workers
 
@@ -110,7 +110,7 @@ def test_postgresql_on_a_full_disk(tmp_path):
         small_disk(folder / "disk", 128) as disk,
         Postgres(disk) as postgres,
         school_in(postgres.settings(tmp_path)) as school,
-        Server(school.site.settings, **LOOPBACK) as server,
+        ForkedServer(school.site.settings, **LOOPBACK) as server,
         crowd_at(school, server.url) as crowd,
     ):
         with filled(disk):

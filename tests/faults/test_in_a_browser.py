@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.school import NUMBER
-from tests.server import Server
+from tests.server import ForkedServer
 
 pytestmark = pytest.mark.browser
 
@@ -14,7 +14,7 @@ def app(school):
 
 @pytest.fixture
 def server(blank_database):
-    with Server(blank_database) as server:
+    with ForkedServer(blank_database) as server:
         yield server
 
 

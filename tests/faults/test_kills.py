@@ -16,7 +16,7 @@ from service.platform.jobs import worker
 from tests.faults.crowd import crowd_at
 from tests.faults.stage import LOOPBACK, let_leases_lapse
 from tests.school import NUMBER, RIGHT
-from tests.server import Server, wait_until
+from tests.server import ForkedServer, wait_until
 
 
 def kill_a_worker(server, chance):
@@ -59,7 +59,7 @@ KILLS = (kill_a_worker, kill_everything, kill_the_master)
 )
 def test_kill_9_under_load_loses_nothing_and_doubles_nothing(school, blank_database, kills):
     chance = random.Random(9)
-    with Server(blank_database, **LOOPBACK) as server, crowd_at(school, server.url) as crowd:
+    with ForkedServer(blank_database, **LOOPBACK) as server, crowd_at(school, server.url) as crowd:
         for kill in kills:
             kill(server, chance)
             crowd.carry_on(chance.randrange(20, 60))
@@ -78,7 +78,7 @@ def miss_a_deadline(school, blank_database, hurried):
         with school.site.transaction() as db:
             return db.scalars(select(Sitting)).one()
 
-    with Server(blank_database) as server:
+    with ForkedServer(blank_database) as server:
         first, second = (each["id"] for each in server.api(student.token, "POST", f"/sets/{set_id}/start")["problems"])
         server.api(student.token, "PUT", f"/problems/{first}/draft", {"answers": RIGHT, "version": 0})
         server.kill()
@@ -111,7 +111,7 @@ def cut_a_delivery_off(school, blank_database, receiver, hurried):
         with school.site.transaction() as db:
             return db.scalars(select(Delivery.state)).all()
 
-    with Server(blank_database, **LOOPBACK) as server:
+    with ForkedServer(blank_database, **LOOPBACK) as server:
         wait_until(lambda: receiver.requests)
         port = receiver.requests[0].environ["REMOTE_PORT"]
         [sender] = [each for each in server.workers if port in [line.laddr.port for line in each.net_connections()]]
@@ -149,7 +149,7 @@ def test_a_cut_delivery_in_real_time(school, blank_database, receiver):
 def test_jobs_go_on_after_a_hang_up_signal(school, blank_database, receiver):
     webhooks = f"/courses/{school.course_id}/webhooks/receivers"
     receiver_id = school.instructor.api("POST", webhooks, {"url": receiver.url})["id"]
-    with Server(blank_database, **LOOPBACK) as server:
+    with ForkedServer(blank_database, **LOOPBACK) as server:
         old = server.workers
         os.kill(server.process.pid, signal.SIGHUP)
         wait_until(lambda: not any(map(is_alive, old)))

@@ -10,13 +10,13 @@ from service.serving.gateway import THREADS
 from service.sets.models import Assignment
 from tests.faults.stage import filled, school_in, small_disk
 from tests.school import RIGHT
-from tests.server import GATEWORK, Server, wait_until
+from tests.server import GATEWORK, ForkedServer, wait_until
 
 ONE_WORKER = (*GATEWORK, "serve", "--port", "{port}", "--workers", "1")
 
 
 def test_work_that_arrived_before_the_close_counts_although_the_server_stalls(blank_database):
-    with Server(blank_database, ONE_WORKER) as server, school_in(blank_database) as school:
+    with ForkedServer(blank_database, ONE_WORKER) as server, school_in(blank_database) as school:
         homework, clock = school.problem_set(), school.site.clock
         students = [school.student() for _ in range(2 * THREADS)]
         paths = {each: f"/problems/{each.problems(homework)[0]}/submissions" for each in students}
@@ -40,7 +40,7 @@ def test_work_that_arrived_before_the_close_counts_although_the_server_stalls(bl
 
 @pytest.mark.sqlite
 def test_a_large_request_with_no_room_in_the_temporary_folder_is_told_so(blank_database, tmp_path):
-    with small_disk(tmp_path / "tmp", 1) as disk, Server(blank_database, ONE_WORKER, TMPDIR=str(disk)) as server:
+    with small_disk(tmp_path / "tmp", 1) as disk, ForkedServer(blank_database, ONE_WORKER, TMPDIR=str(disk)) as server:
         assert server.request("POST", "/webhooks/grade", b" " * 300_000)[0] == 401
         with filled(disk):
             status, text = server.request("POST", "/webhooks/grade", b" " * 300_000)
