@@ -26,7 +26,17 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_finish():
     """The modules and tests stay for the whole run, so the collector need not walk them again and again."""
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item, nextitem):
+    """So does what outlives a file, such as compiled queries and worksheets."""
+    outcome = yield
+    if nextitem and nextitem.path != item.path:
+        gc.collect()
+        gc.freeze()
+    return outcome
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -14,7 +14,9 @@ from sqlalchemy import event
 from service.attempts.models import Sitting, Variant
 from service.people.accounts.models import User
 from service.people.accounts.tokens import issue_token
+from service.people.courses.actions import create_course
 from service.people.courses.models import Member
+from service.people.courses.schemas import CourseIn
 from service.platform.jobs import worker
 from service.platform.jobs.queue import PERIODIC_TASKS
 
@@ -96,8 +98,9 @@ class School:
     def __init__(self, app, hasher=QUICK_HASHER):
         self.app, self.site, self._hasher = app, app.extensions["gatework"], hasher
         self.instructor = self.person(rank="instructor")
-        self.course_id = self.instructor.api("POST", "/courses", {"title": "Recurrent networks"})["id"]
-        self.instructor.member_id = self.instructor.api("GET", "/courses")[0]["id"]
+        with self.site.transaction() as db:
+            place = create_course(db, db.get_one(User, self.instructor.user_id), CourseIn(title="Recurrent networks"))
+        self.course_id, self.instructor.member_id = place.course_id, place.id
 
     def person(self, name=None, rank="user"):
         """An account in no course."""

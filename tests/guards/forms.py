@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from urllib.parse import parse_qsl
 
 from werkzeug.datastructures import MultiDict
 
@@ -58,6 +59,14 @@ def forms_in(response):
     reader = _Reader()
     reader.feed(response.text)
     return reader.forms
+
+
+def unguarded(form):
+    """The controls that start filled, but of which the form could not tell whether the user edited them."""
+    shown = [name for name, _fingerprint in parse_qsl(form.fields.get("form_shown", ""))]
+    # The grid of scores has thousands of boxes, so it says what it showed a row at a time.
+    boxes = {name for name in form.prefilled if f"was-{name[1:].partition('-')[0]}" not in form.fields}
+    return {name for name in boxes if not any(f"{name}.".startswith(f"{each}.") for each in shown)}
 
 
 def form_on(browser, path, having):

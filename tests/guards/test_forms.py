@@ -3,15 +3,13 @@
 import re
 from dataclasses import replace
 from io import BytesIO
-from urllib.parse import parse_qsl
 
 import pytest
 
 from tests.guards.callers import fill, let_in
-from tests.guards.forms import forms_in
 from tests.guards.records import Records
 from tests.guards.routes import ROWS, first_allowed
-from tests.guards.visits import JUNK, templates_used, visits
+from tests.guards.visits import JUNK, templates_used
 from tests.school import at_once
 
 FORMS = [row for row in ROWS if row.method == "POST" and not (row.is_api or row.script or row.key)]
@@ -32,30 +30,6 @@ def send(callers, row, who, **hidden):
 def outcome(response):
     """A form that is marked `repeatable` is drawn again, with new keys and a new token."""
     return response.status_code, response.location, re.sub(rb'"(form_key|csrf.token)" \w+="[^"]+"', b"", response.data)
-
-
-def unguarded(form):
-    """The controls that start filled, but of which the form could not tell whether the user edited them."""
-    shown = [name for name, _fingerprint in parse_qsl(form.fields.get("form_shown", ""))]
-    # The grid of scores has thousands of boxes, so it says what it showed a row at a time.
-    boxes = {name for name in form.prefilled if f"was-{name[1:].partition('-')[0]}" not in form.fields}
-    return {name for name in boxes if not any(f"{name}.".startswith(f"{each}.") for each in shown)}
-
-
-@pytest.mark.sqlite
-def test_every_form_on_every_page_has_a_key_of_its_own_and_says_what_it_showed(callers):
-    keys, prefilled = [], set()
-    for visit in visits(callers, "en"):
-        if visit.response.mimetype == "text/html":
-            # Without our CSRF token, a form goes to an LMS or comes back from one with a ticket of its own.
-            ours = [form for form in forms_in(visit.response) if "csrf_token" in form.fields]
-            assert all("form_key" in form.fields and "form_page" in form.fields for form in ours), visit.name
-            keys += [form.fields["form_key"] for form in ours]
-            if visit.name.startswith("GET"):
-                assert not any(map(unguarded, ours)), visit.name
-                prefilled.update(*(form.prefilled for form in ours))
-    assert len(set(keys)) == len(keys) > 100
-    assert {"title", "points", "email", "time_zone"} <= prefilled
 
 
 @pytest.mark.sqlite

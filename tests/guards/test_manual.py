@@ -1,6 +1,7 @@
 """Every link in the manual leads to a file and a heading that exist, and the README leads to every page."""
 
 import re
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ def nodes(page):
     return SyntaxTreeNode(MarkdownIt().enable("table").parse(page.read_text("utf-8"))).walk()
 
 
+@cache
 def anchors(page):
     headings = [node.children[0].content for node in nodes(page) if node.type == "heading"]
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -105,7 +105,7 @@ def test_the_check_notices_a_fault(chromium, html, fault):
 def test_every_page_is_usable(callers, chromium, reader, states):
     faults, checked, stage = [], set(), Stage(callers.app)
     with served(stage) as origin, chromium.new_context(base_url=origin, **READERS[reader]) as context:
-        context.add_init_script(STAY + axe_script())
+        context.add_init_script(f"if (location.href !== 'about:blank') {{ {STAY} {axe_script()}\n}}")
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
         page.on("console", lambda line: is_fault(line) and faults.append(f"{page.url}: {line.text}"))

@@ -96,14 +96,19 @@ def _sit(problem, rng):
                 yield f"{measure}: misnamed", bool(named - {mistake})
 
 
-def rates(kind, *sittings):
-    """Over all the sittings, each a count of variants, options and a convention."""
+def running_rates(kind, *sittings):
+    """The rates so far after each sitting, which is a count of variants, options and a convention."""
     rng, outcomes = random.Random(0), defaultdict(list)
     for sitting in sittings:
         for problem in problems.generate(kind, 0, *sitting):
             for measure, outcome in _sit(problem, rng):
                 outcomes[measure].append(outcome)
-    return {measure: fmean(found) for measure, found in outcomes.items()}
+        yield {measure: fmean(found) for measure, found in outcomes.items()}
+
+
+def rates(kind, *sittings):
+    """Over all the sittings."""
+    return list(running_rates(kind, *sittings))[-1]
 
 
 def of_slips(found):

@@ -1,23 +1,29 @@
 """The quick form of `benchmarks/fairness.py`."""
 
+from functools import cache
+
 import pytest
 
 import problems
 from problems.marking.mistakes import BACKWARD, FORWARD
-from tests.problems.marking.classroom import LONG_BACKWARD, SETTINGS, of_mistakes, of_slips, rates
+from tests.problems.marking.classroom import LONG_BACKWARD, SETTINGS, of_mistakes, of_slips, rates, running_rates
 from tests.problems.marking.students import BACKWARD_MISTAKES, FORWARD_MISTAKES
 
 
+@cache
 def in_every_setting(cell, way, usual, others):
+    """The rates in the default setting, which comes first, and in all together."""
     settings = SETTINGS if way == "forward" else SETTINGS | LONG_BACKWARD
-    return rates(f"{cell}-{way}", *((usual if name == "default" else others, *each) for name, each in settings.items()))
+    sittings = ((usual if name == "default" else others, *each) for name, each in settings.items())
+    by_default, *_between, in_all = running_rates(f"{cell}-{way}", *sittings)
+    return by_default, in_all
 
 
 @pytest.mark.parametrize("way", ["forward", "backward"])
 @pytest.mark.parametrize("cell", ["lstm", "gru", "rnn"])
 def test_a_small_class_is_marked_fairly(cell, way):
     """Too few to measure the rates of rare events, which the long form does."""
-    found = in_every_setting(cell, way, 20, 2)
+    _by_default, found = in_every_setting(cell, way, 20, 2)
     slips, mistakes = of_slips(found), of_mistakes(found)
     assert slips["honest"] == slips["slip costs once"] == mistakes["throughout: costs"] == 1
     assert slips["zeros"] == 0
@@ -30,7 +36,7 @@ def test_a_small_class_is_marked_fairly(cell, way):
 @pytest.mark.parametrize("cell", ["lstm", "gru", "rnn"])
 def test_simulated_students_are_marked_fairly(cell, way):
     """As many variants as the benchmark has. With fewer, chance alone takes a rate of 1.7% past 2%."""
-    found = in_every_setting(cell, way, 1000, 10)
+    _by_default, found = in_every_setting(cell, way, 1000, 10)
     slips, mistakes = of_slips(found), of_mistakes(found)
     assert slips["honest"] == mistakes["throughout: costs"] == 1
     assert slips["slip costs once"] >= 0.99
@@ -46,7 +52,8 @@ def test_simulated_students_are_marked_fairly(cell, way):
 @pytest.mark.parametrize("way", ["forward", "backward"])
 @pytest.mark.parametrize("cell", ["lstm", "gru", "rnn"])
 def test_a_mistake_at_one_step_always_costs_marks_at_the_default_size(cell, way):
-    assert of_mistakes(rates(f"{cell}-{way}", (20, *SETTINGS["default"])))["once: costs"] == 1
+    by_default, _in_all = in_every_setting(cell, way, 20, 2)
+    assert of_mistakes(by_default)["once: costs"] == 1
 
 
 @pytest.mark.parametrize("kind", ["lstm-forward", "gru-forward", "rnn-forward", "rnn-backward"])

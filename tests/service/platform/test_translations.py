@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from io import BytesIO
 
 from babel.messages.extract import extract_from_dir
@@ -12,12 +13,14 @@ from service.platform.features import ROOT
 FIELD = re.compile(r"%\(\w+\)s")
 
 
+@cache
 def used_messages():
     methods = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
     found = extract_from_dir(ROOT, methods, {"**.html": {"silent": "false"}}, keywords={"_": None, "N_": None})
     return {message: path for path, _line, message, *_rest in found if message}
 
 
+@cache
 def translations():
     catalogues = (read_po(BytesIO(path.read_bytes()), abort_invalid=True) for path in ROOT.rglob("zh.po"))
     return [message for catalogue in catalogues for message in catalogue if message.id]
