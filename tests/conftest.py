@@ -2,7 +2,7 @@
 
 import gc
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from random import Random
@@ -26,7 +26,7 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_finish():
     """The modules and tests stay for the whole run, so the collector need not walk them again and again."""
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -108,17 +108,25 @@ def running_app(app_on, dialect):
     return app_on(dialect)
 
 
-@pytest.fixture
-def site(running_app):
-    """An empty site with a stopped clock. `site.settings` may be replaced; it is put back afterwards."""
+@contextmanager
+def emptied_site(app):
     from tests.databases import empty
 
-    site = running_app.extensions["gatework"]
+    site = app.extensions["gatework"]
     original = site.settings
     site.clock = FakeClock()
     empty(site.engine)
-    yield site
-    site.settings = original
+    try:
+        yield site
+    finally:
+        site.settings = original
+
+
+@pytest.fixture
+def site(running_app):
+    """An empty site with a stopped clock. `site.settings` may be replaced; it is put back afterwards."""
+    with emptied_site(running_app) as site:
+        yield site
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from service.app import create_app
 from service.platform.db import Base, open_engine, sqlite_file
 from service.platform.site import Site
 from service.sets.models import Assignment
+from tests.conftest import emptied_site
 from tests.databases import new_database
 from tests.school import NUMBER, School
 from tests.server import gatework
@@ -24,27 +25,37 @@ def every_record(settings):
     return records
 
 
+@pytest.fixture(scope="module")
+def backed_up(running_app, tmp_path_factory):
+    """The backup of a site with a row in every table, and what was in it."""
+    file = tmp_path_factory.mktemp("backup") / "site.backup"
+    with emptied_site(running_app) as site:
+        school = School(running_app)
+        student = school.student("李雷")
+        fill_every_table(school, student)
+        set_id = school.problem_set()
+        student.save(student.problems(set_id)[0], {"answer": "nul \0 and 😀"})
+        school.regrade(set_id, void=True)
+        deleted_id = school.problem_set()
+        with site.transaction() as db:
+            db.execute(delete(Assignment).filter_by(id=deleted_id))
+        assert gatework(site.settings, "backup", file).exit_code == 0
+        return file, every_record(site.settings), student, set_id, deleted_id
+
+
 @pytest.mark.parametrize("target", ["sqlite", "postgresql"])
-def test_every_record_comes_back_in_either_database_and_the_site_goes_on(school, site, target, tmp_path):
-    student = school.student("李雷")
-    fill_every_table(school, student)
-    set_id = school.problem_set()
-    student.save(student.problems(set_id)[0], {"answer": "nul \0 and 😀"})
-    school.regrade(set_id, void=True)
-    deleted_id = school.problem_set()
-    with site.transaction() as db:
-        db.execute(delete(Assignment).filter_by(id=deleted_id))
-    assert gatework(site.settings, "backup", tmp_path / "site.backup").exit_code == 0
-    assert (tmp_path / "site.backup").stat().st_mode & 0o077 == 0
+def test_every_record_comes_back_in_either_database_and_the_site_goes_on(backed_up, target, tmp_path):
+    file, records, student, set_id, deleted_id = backed_up
+    assert file.stat().st_mode & 0o077 == 0
     with new_database(target, tmp_path / "new") as settings:
-        assert gatework(settings, "restore", tmp_path / "site.backup").exit_code == 0
-        assert every_record(settings) == every_record(site.settings)
+        assert gatework(settings, "restore", file).exit_code == 0
+        assert every_record(settings) == records
         restored = Site(settings)
         student.app = create_app(restored)
         assert student.submit(student.problems(set_id)[0], {"answer": "0.25"})["score"] == 1
         assert School(student.app).problem_set() > deleted_id
         restored.engine.dispose()
-        assert "a restore replaces nothing" in gatework(settings, "restore", tmp_path / "site.backup").output
+        assert "a restore replaces nothing" in gatework(settings, "restore", file).output
 
 
 def test_a_backup_taken_during_submissions_is_of_one_moment(school, site, tmp_path):

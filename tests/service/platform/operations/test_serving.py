@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.server import Server, gatework, wait_until
+from tests.server import ForkedServer, Server, gatework, wait_until
 from tests.signing import signed
 
 REQUEST = {"problem": {"kind": "number", "given": {"key": "0.25"}}, "answers": {"answer": "0.2500017"}}
@@ -38,7 +38,7 @@ def test_the_demo_serves_its_course_and_keeps_everything_when_started_again(blan
     assert not any(secret in server.output for secret in (student, "0.2500017", "not-for-the-log"))
     assert {path.stat().st_mode & 0o077 for path in blank_database.data.iterdir()} == {0}
 
-    with Server(blank_database, "demo", server.port) as again:
+    with ForkedServer(blank_database, "demo", server.port) as again:
         assert json.loads(record.read_text()) == access
         assert again.api(student, "GET", f"/problems/{problem['id']}")["draft"] == answers
         assert again.request("POST", "/webhooks/grade", *call) == graded
