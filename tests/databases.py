@@ -24,6 +24,24 @@ LONG_ON_POSTGRESQL = (
     "tests/service/sets/builder/",
 )
 """These take minutes and depend least on the database, so only `make faults` repeats them on PostgreSQL."""
+RULES_IN_PYTHON = (
+    "tests/service/attempts/test_release.py::test_the_key_is_nowhere",
+    "tests/service/grading/corrections/test_notices.py",
+    "tests/service/grading/corrections/test_regrades.py::test_a_correction_must_be_readable",
+    "tests/service/grading/corrections/test_regrades.py::test_protection_lasts",
+    "tests/service/grading/corrections/test_regrades.py::test_voiding_gives_everyone",
+    "tests/service/grading/entry/test_after_entry.py::test_taking_back_a_sheet",
+    "tests/service/grading/review/test_failed_grader.py",
+    "tests/service/integrations/lti/test_duplicates.py::test_of_two_papers",
+    "tests/service/integrations/lti/test_duplicates.py::test_the_better_paper",
+    "tests/service/integrations/lti/test_duplicates.py::test_the_more_generous",
+    "tests/service/integrations/webhooks/test_events.py::test_an_overloaded_receiver",
+    "tests/service/learning/hints/test_hints.py::test_the_rules_say_how_far",
+    "tests/service/people/roster/test_invitations.py::test_staff_who_use_a_link",
+    "tests/service/programs/test_programs.py::test_a_regrade_marks_the_stored",
+    "tests/service/programs/test_programs.py::test_wrong_code_waits",
+)
+"""Likewise. These check rules that Python applies, and other tests make each of their queries on PostgreSQL."""
 
 
 def needs(missing):
@@ -70,7 +88,7 @@ def pytest_generate_tests(metafunc):
     if "dialect" in metafunc.fixturenames:
         # What a browser shows does not depend on the database.
         one = metafunc.definition.get_closest_marker("browser") or metafunc.definition.get_closest_marker("sqlite")
-        is_long = metafunc.definition.nodeid.startswith(LONG_ON_POSTGRESQL)
+        is_long = metafunc.definition.nodeid.startswith(LONG_ON_POSTGRESQL + RULES_IN_PYTHON)
         second = pytest.param("postgresql", marks=[pytest.mark.full] if is_long else [])
         metafunc.parametrize("dialect", ["sqlite"] if one else ["sqlite", second], scope="session")
 

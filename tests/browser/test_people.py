@@ -40,7 +40,9 @@ def test_from_a_roster_file_to_a_student_in_the_course(school, open_page):
     assert [each["joined"] for each in office.students()] == [True, True]
 
 
+@pytest.mark.full
 def test_the_other_pages_are_usable_on_a_phone(school, open_page, clock):
+    """guards/test_pages.py checks them in Chinese."""
     office, ann, root = Office(school), school.student(section="A"), school.student(role="instructor")
     school.person(rank="administrator").api("PUT", f"/accounts/{root.user_id}/rank", {"rank": "administrator"})
     school.problem_set(due_at=clock.after(days=1))

@@ -37,10 +37,10 @@ def test_the_document_is_valid_and_its_references_lead_somewhere(document):
     assert len(names) == len(set(names))
 
 
-def operations(callers):
+def operations(callers, rows=CALLS):
     """Each call of the API in the table, with its entry in the document, and the course made ready for it."""
     schema = schema_from(callers.client.get("/openapi.json").text)
-    for row in CALLS:
+    for row in rows:
         callers.prepare(row.first)
         path = row.path.format(**callers.things).partition("?")[0]
         yield row, path, schema.find_operation_by_path(row.method, path)
@@ -91,10 +91,11 @@ def send(callers, case, path, body, who):
     return callers.client.open(path, method=case.method, query_string=query, data=body, headers=headers, buffered=True)
 
 
-@pytest.mark.parametrize("count", [2, pytest.param(40, marks=pytest.mark.full)])
-def test_schemathesis_finds_no_server_error(callers, count):
+@pytest.mark.parametrize(("count", "step"), [(2, 3), pytest.param(40, 1, marks=pytest.mark.full)])
+def test_schemathesis_finds_no_server_error(callers, count, step):
+    """The short form tries every third call. test_junk.py spoils each field of them all."""
     tried, succeeded, faults = set(), set(), []
-    for row, path, operation in operations(callers):
+    for row, path, operation in operations(callers, CALLS[::step]):
         for (turn, case), who in product(enumerate(drawn_cases(operation, count)), callers_of(row)):
             tried.add(operation.label)
             body = body_of(case, fill(row.body, callers.things), turn)

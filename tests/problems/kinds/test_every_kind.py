@@ -3,20 +3,29 @@
 import json
 import re
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
 import problems
 
-SEEDS = range(25)
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
+@cache
+def stored(kind, seed):
+    return json.dumps(problems.generate(kind, seed)[0].to_json())
+
+
+@pytest.fixture(params=[8, pytest.param(25, marks=pytest.mark.full)])
+def seeds(request):
+    return range(request.param)
+
+
 @pytest.fixture(params=problems.kind_names())
-def variants(request):
+def variants(request, seeds):
     """Variants as they come back from storage."""
-    drawn = [problems.generate(request.param, seed)[0] for seed in SEEDS]
-    return [problems.load(json.loads(json.dumps(problem.to_json()))) for problem in drawn]
+    return [problems.load(json.loads(stored(request.param, seed))) for seed in seeds]
 
 
 def test_right_answers_earn_full_marks(variants):
@@ -63,8 +72,8 @@ def test_numeric_keys_are_the_same_without_their_mistakes(variants):
     assert bare == {name: [replace(key, mistakes=()) for key in keys] for name, keys in whole.items()}
 
 
-def test_a_seed_gives_the_same_variant_again(variants):
-    for seed, problem in zip(SEEDS, variants, strict=True):
+def test_a_seed_gives_the_same_variant_again(variants, seeds):
+    for seed, problem in zip(seeds, variants, strict=True):
         again = problems.load({"kind": problem.kind, "seed": seed})
         assert again.to_json() == problem.to_json()
         assert again.key() == problem.key()

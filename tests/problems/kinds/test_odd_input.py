@@ -49,13 +49,15 @@ def outcome(spec):
     return None
 
 
+@pytest.mark.parametrize("step", [3, pytest.param(1, marks=pytest.mark.full)], ids=["a third", "all"])
 @pytest.mark.parametrize("kind", problems.kind_names())
-def test_a_spoiled_field_is_refused_in_both_languages_or_does_no_harm(kind):
+def test_a_spoiled_field_is_refused_in_both_languages_or_does_no_harm(kind, step):
+    """In the short form each field still gets five or six of the odd values, and each kind starts at another."""
     [problem] = problems.generate(kind, 1)
     options = problem.options_model().model_dump(mode="json")
     specs = [{"kind": kind, "given": given} for given in spoiled(problem.to_json()["given"])]
     specs += [{"kind": kind, "seed": 1, "options": each} for each in spoiled(options)]
-    refusals = set(map(outcome, specs)) - {None}
+    refusals = set(map(outcome, specs[problems.kind_names().index(kind) % step :: step])) - {None}
     assert refusals
     assert [text for text in refusals if not CHINESE.search(text.zh) or " or " in text.zh] == []
 

@@ -199,7 +199,7 @@ class Trouble:
             self.late.pop()()
 
 
-@pytest.mark.parametrize("count", [200, pytest.param(1000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("count", [100, pytest.param(1000, marks=pytest.mark.full)])
 def test_many_changes_with_three_calls_in_ten_failing_end_with_every_grade_right(school, new_lms, dialect, count):
     campus = Campus(school, new_lms("moodle" if dialect == "sqlite" else "canvas")).connect()
     chance, link = random.Random(6), campus.link()

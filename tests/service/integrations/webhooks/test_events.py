@@ -148,7 +148,10 @@ def test_a_receiver_that_hangs_delays_no_other(school, site, receiver, subscript
     assert held <= 1
 
 
-def test_a_flaky_receiver_that_drops_stale_versions_ends_on_every_true_score(school, receiver, subscription, clock):
+@pytest.mark.parametrize("changes", [12, pytest.param(30, marks=pytest.mark.full)])
+def test_a_flaky_receiver_that_drops_stale_versions_ends_on_every_true_score(
+    school, receiver, subscription, clock, changes
+):
     chance, latest = random.Random(1), {}
 
     def answer(request):
@@ -161,7 +164,7 @@ def test_a_flaky_receiver_that_drops_stale_versions_ends_on_every_true_score(sch
 
     receiver.answer = answer
     set_id, students = school.problem_set(), [school.student() for _ in range(3)]
-    for _ in range(30):
+    for _ in range(changes):
         [problem] = chance.choice(students).problems(set_id)
         school.instructor.api("PUT", f"/problems/{problem}/override", {"points": chance.randint(0, 10), "reason": "x"})
         school.run_worker()

@@ -100,7 +100,9 @@ def test_from_an_empty_course_to_a_published_set(school, open_page):
 
 @pytest.mark.sqlite
 @pytest.mark.browser
-def test_the_pages_work_on_a_phone_in_chinese(school, open_page, clock):
+@pytest.mark.parametrize("which", ["the live page", pytest.param("all", marks=pytest.mark.full)])
+def test_the_pages_work_on_a_phone_in_chinese(school, open_page, clock, which):
+    """guards/test_pages.py checks them all in another course."""
     from playwright.sync_api import expect
 
     set_id = school.problem_set(NUMBER, {"kind": "lstm-forward"}, time_limit_minutes=30, closes_at=clock.after(days=1))
@@ -109,10 +111,11 @@ def test_the_pages_work_on_a_phone_in_chinese(school, open_page, clock):
     student.api("POST", f"/sets/{set_id}/start")
     page = open_page(school.instructor, "/", locale="zh-CN", **PHONE)
     page.clock.install()
-    for path in (
+    paths = (
         *(f"/courses/{school.course_id}/{each}" for each in ("ready-made-sets", "set-files", "extra-time")),
         *(f"/sets/{set_id}{each}" for each in ("", "/questions", "/rules", "/extensions", "/live")),
-    ):
+    )
+    for path in paths if which == "all" else paths[-1:]:
         page.goto(path)
         assert_usable(page)
     expect(page.locator("tbody")).to_contain_text("37:")
