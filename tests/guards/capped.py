@@ -1,5 +1,6 @@
 """Makes calls under caps on memory and CPU time, and prints how each ended."""
 
+import gc
 import json
 import re
 import resource
@@ -80,6 +81,9 @@ def main():
     resource.setrlimit(resource.RLIMIT_CPU, (240, 240))
     signal.signal(signal.SIGPROF, stop)
     app = create_app(Site(Settings(data=Path(folder), database_url=None)))
+    # As a server's processes do.
+    gc.freeze()
+    gc.set_threshold(2000)
     outcomes = {name: outcome(call, School(app), SECONDS_FOR_A_CALL[form]) for name, call in calls(form)}
     print(json.dumps(outcomes))  # noqa: T201
 
