@@ -99,8 +99,8 @@ class School:
         self.app, self.site, self._hasher = app, app.extensions["gatework"], hasher
         self.instructor = self.person(rank="instructor")
         with self.site.transaction() as db:
-            place = create_course(db, db.get_one(User, self.instructor.user_id), CourseIn(title="Recurrent networks"))
-        self.course_id, self.instructor.member_id = place.course_id, place.id
+            member = create_course(db, db.get_one(User, self.instructor.user_id), CourseIn(title="Recurrent networks"))
+        self.course_id, self.instructor.member_id = member.course_id, member.id
 
     def person(self, name=None, rank="user"):
         """An account in no course."""
