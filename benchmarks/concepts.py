@@ -8,14 +8,14 @@ from pathlib import Path
 from benchmarks.timing import ms, report, side_by_side
 from problems import Verdict, load
 from problems.written import examples
-from problems.written.examples import TRICKY, Example
+from problems.written.examples import TRICKY, LabelledAnswer
 from problems.written.prose import LONGEST_ANSWER
 from problems.written.rubrics import QUESTIONS, rubric
 
 HELD_OUT = Path(__file__).parents[1] / "tests/problems/written/held-out.jsonl"
 COLUMNS = ("Answers", "Count", "Best guess right", "Decided", "Decided right", "Tricky: credited", "Tricky: guessed")
 
-Judged = tuple[Example, Mapping[str, Verdict]]
+Judged = tuple[LabelledAnswer, Mapping[str, Verdict]]
 
 
 def verdicts(question: str, typed: str) -> Mapping[str, Verdict]:
@@ -45,7 +45,7 @@ def figures(judged: Sequence[Judged]) -> list[object]:
     ]
 
 
-def accuracy(labelled: Sequence[Example]) -> list[list[object]]:
+def accuracy(labelled: Sequence[LabelledAnswer]) -> list[list[object]]:
     judged = [(each, verdicts(each.question, each.text)) for each in labelled]
     rows: list[list[object]] = [["all", *figures(judged)]]
     for field in ("lang", "question", "kind"):
@@ -54,7 +54,7 @@ def accuracy(labelled: Sequence[Example]) -> list[list[object]]:
     return rows
 
 
-def timings(labelled: Sequence[Example]) -> list[list[object]]:
+def timings(labelled: Sequence[LabelledAnswer]) -> list[list[object]]:
     asked = rubric(QUESTIONS[0])
     points = [{"id": point.id, "label": point.label.en, "accepted": list(point.label)} for point in asked.points]
     given = {"prompt": asked.prompt.en, "model_answer": asked.model_answer.en, "points": points}

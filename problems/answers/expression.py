@@ -15,7 +15,7 @@ class Index(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Number:
+class Numeral:
     digits: str
 
 
@@ -48,7 +48,7 @@ class Power:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class FunctionCall:
     """A function, and also a transpose, a list in square brackets, a comparison, "and" and "or"."""
 
     function: str
@@ -56,7 +56,7 @@ class Call:
     place: int = field(default=0, compare=False)
 
 
-Expression = Number | Symbol | Sum | Product | Power | Call
+Expression = Numeral | Symbol | Sum | Product | Power | FunctionCall
 
 
 def walk(node: Expression) -> Iterator[Expression]:
@@ -69,5 +69,5 @@ def walk(node: Expression) -> Iterator[Expression]:
             pending += (factor for _, factor in node.factors)
         elif isinstance(node, Power):
             pending += node.base, node.exponent
-        elif isinstance(node, Call):
+        elif isinstance(node, FunctionCall):
             pending += node.arguments

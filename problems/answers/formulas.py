@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from problems.answers.expression import Call, Expression, walk
+from problems.answers.expression import Expression, FunctionCall, walk
 from problems.answers.grammar import parse
 from problems.answers.names import Vocabulary
 from problems.answers.tokens import STRAY
@@ -46,7 +46,7 @@ def read_formula(typed: str, vocabulary: Vocabulary) -> Expression:
     """The formula that `typed` ends in. What stands before an equals sign is a label or working, and is not judged."""
     formula = parse(_final_side(tidy(typed, MAX_FORMULA_LENGTH).replace(_DRESS, " ")), vocabulary)
     for node in walk(formula):
-        if type(node) is Call and node.function[0] in "<>=!" and not _is_bracketed(typed[: node.place]):
+        if type(node) is FunctionCall and node.function[0] in "<>=!" and not _is_bracketed(typed[: node.place]):
             raise UnreadableError(STRAY.format(text=node.function), node.place)  # (x > 0) is 1 or 0.
     return formula
 

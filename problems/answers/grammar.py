@@ -9,9 +9,9 @@ from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 
 from problems.answers.expression import (
-    Call,
     Expression,
-    Number,
+    FunctionCall,
+    Numeral,
     Power,
     Product,
     Sign,
@@ -19,7 +19,7 @@ from problems.answers.expression import (
     Symbol,
 )
 from problems.answers.spelling import DERIVATIVES
-from problems.answers.tokens import Lexicon, tokenize
+from problems.answers.tokens import KnownNames, tokenize
 from problems.answers.typed import Typed
 from problems.errors import UnreadableError
 from problems.text import Text
@@ -120,9 +120,9 @@ class Head(NamedTuple):
     start: int
 
     def on(self, *arguments: Expression) -> Expression:
-        node: Expression = Call(self.function, arguments, self.start)
+        node: Expression = FunctionCall(self.function, arguments, self.start)
         if self.function == "square" and len(arguments) == 1:
-            node = Power(arguments[0], Number("2"), self.start)
+            node = Power(arguments[0], Numeral("2"), self.start)
         return Power(node, self.power, self.start) if self.power else node
 
 
@@ -146,7 +146,7 @@ class _Builder:
         _, _, exponent = digits.partition("e")
         if len(exponent) > 4 or ((exponent or len(digits) > 20) and abs(Decimal(digits).adjusted()) > MAX_MAGNITUDE):
             raise UnreadableError(OUT_OF_RANGE, token.start_pos)
-        return Span(Number(digits), token.start_pos, token.end_pos, "number", "number")
+        return Span(Numeral(digits), token.start_pos, token.end_pos, "number", "number")
 
     def name(self, children: Sequence[Any]) -> Span:
         [token] = children
@@ -156,7 +156,7 @@ class _Builder:
         opener, inner, closer = children
         node = inner.node
         if opener.type == "BAR_OPEN":
-            node = Call("abs" if opener == "|" else "norm", (node,), opener.start_pos)
+            node = FunctionCall("abs" if opener == "|" else "norm", (node,), opener.start_pos)
         return Span(node, opener.start_pos, closer.end_pos, "bracket", "bracket")
 
     def listed(self, children: Sequence[Any]) -> Listed:
@@ -167,27 +167,31 @@ class _Builder:
         if listed.opener != "[":
             raise UnreadableError(NO_COMMAS, listed.comma.start_pos)
         start = listed.opener.start_pos
-        return Span(Call("concat", listed.nodes, start), start, listed.stop, "bracket", "bracket")
+        return Span(FunctionCall("concat", listed.nodes, start), start, listed.stop, "bracket", "bracket")
 
     def transposed(self, children: Sequence[Any]) -> Span:
         span, mark = children
-        return Span(Call("transpose", (span.node,), mark.start_pos), span.start, mark.end_pos, span.opens, "bracket")
+        return Span(
+            FunctionCall("transpose", (span.node,), mark.start_pos), span.start, mark.end_pos, span.opens, "bracket"
+        )
 
     def series(self, children: Sequence[Any]) -> Span:
         """Σ_t covers the whole product after it."""
         sign, span = children
-        return Span(Call(sign.value, (span.node,), sign.start_pos), sign.start_pos, span.stop, "function", span.closes)
+        return Span(
+            FunctionCall(sign.value, (span.node,), sign.start_pos), sign.start_pos, span.stop, "function", span.closes
+        )
 
     def relation(self, children: Sequence[Any]) -> Span:
         links = [
-            Call(sign.value, (left.node, right.node), sign.start_pos)
+            FunctionCall(sign.value, (left.node, right.node), sign.start_pos)
             for left, sign, right in zip(children[:-1:2], children[1::2], children[2::2], strict=True)
         ]
-        node = links[0] if len(links) == 1 else Call("and", tuple(links), links[0].place)
+        node = links[0] if len(links) == 1 else FunctionCall("and", tuple(links), links[0].place)
         return Span(node, children[0].start, children[-1].stop, "bracket", "bracket")
 
     def joined(self, children: Sequence[Any]) -> Span:
-        node = Call(children[1].value, tuple(span.node for span in children[::2]), children[1].start_pos)
+        node = FunctionCall(children[1].value, tuple(span.node for span in children[::2]), children[1].start_pos)
         return Span(node, children[0].start, children[-1].stop, "bracket", "bracket")
 
     def signed(self, children: Sequence[Any]) -> Span:
@@ -220,7 +224,7 @@ class _Builder:
 
     def fraction(self, children: Sequence[Any]) -> Span:
         command, above, below = children
-        opens: Edge = "ratio" if type(above.node) is type(below.node) is Number else "bracket"
+        opens: Edge = "ratio" if type(above.node) is type(below.node) is Numeral else "bracket"
         node = Product((("*", above.node), ("/", below.node)), command.start_pos)
         return Span(node, command.start_pos, below.stop, opens, "bracket")
 
@@ -228,7 +232,7 @@ class _Builder:
         base, _, exponent = children
         node = Power(base.node, _bounded(exponent), base.start)
         # h^2x is h²·x to everyone; 2^2x and h^ax are not so plain.
-        loose = exponent.closes == "name" or (exponent.closes == "number" and type(base.node) is Number)
+        loose = exponent.closes == "name" or (exponent.closes == "number" and type(base.node) is Numeral)
         closes: Edge = "exponent" if loose else "bracket"
         return Span(node, base.start, exponent.stop, base.opens, closes)
 
@@ -236,7 +240,7 @@ class _Builder:
         e, _, exponent = children
         edges: dict[Edge, Edge] = {"number": "coefficient", "name": "exponent"}
         closes = edges.get(exponent.closes, "bracket")
-        return Span(Call("exp", (_bounded(exponent),), e.start_pos), e.start_pos, exponent.stop, "name", closes)
+        return Span(FunctionCall("exp", (_bounded(exponent),), e.start_pos), e.start_pos, exponent.stop, "name", closes)
 
     def pow(self, children: Sequence[Any]) -> Span:
         name, _, base, _, exponent, closer = children
@@ -263,9 +267,9 @@ class _Builder:
     def primed(self, children: Sequence[Any]) -> Span:
         """σ(z)' is σ'(z), but in σ(2z)' the prime may or may not reach the 2z."""
         span, prime = children
-        if type(span.node) is not Call or [*map(type, span.node.arguments)] != [Symbol]:
+        if type(span.node) is not FunctionCall or [*map(type, span.node.arguments)] != [Symbol]:
             raise UnreadableError(UNCLEAR_PRIME, prime.start_pos)
-        node = Call(_primed(span.node.function, prime), span.node.arguments, span.start)
+        node = FunctionCall(_primed(span.node.function, prime), span.node.arguments, span.start)
         return Span(node, span.start, prime.end_pos, span.opens, "bracket")
 
     def bare_call(self, children: Sequence[Any]) -> Span:
@@ -295,15 +299,15 @@ def _check_neighbours(left: Span, right: Span, slash: Token | None) -> None:
 
 def _is_plain_degree(power: Expression) -> bool:
     match power:
-        case Number(digits):
+        case Numeral(digits):
             return digits.isdigit()
-        case Sum([(True, Number(digits))]):
+        case Sum([(True, Numeral(digits))]):
             return digits.isdigit() and digits.lstrip("0") != "1"
     return False
 
 
 def _bounded(exponent: Span) -> Expression:
-    if type(exponent.node) is Number and float(exponent.node.digits) > MAX_POWER:
+    if type(exponent.node) is Numeral and float(exponent.node.digits) > MAX_POWER:
         raise UnreadableError(POWER_TOO_LARGE, exponent.start)
     return exponent.node
 
@@ -330,7 +334,7 @@ def _parser() -> Any:
     return Lark(GRAMMAR, start="either", parser="lalr", lexer=_Ready, transformer=_Builder())
 
 
-def parse(typed: Typed, lexicon: Lexicon) -> Expression:
+def parse(typed: Typed, lexicon: KnownNames) -> Expression:
     """Places, those of errors too, count in the text as it was typed."""
     typed = lexicon.respelled(typed)
     try:
@@ -354,8 +358,8 @@ def _placed(node: Expression, places: Sequence[int]) -> Expression:
             return Product(tuple((sign, _placed(factor, places)) for sign, factor in factors), places[at])
         case Power(base, exponent, at):
             return Power(_placed(base, places), _placed(exponent, places), places[at])
-        case Call(function, arguments, at):
-            return Call(function, tuple(_placed(argument, places) for argument in arguments), places[at])
+        case FunctionCall(function, arguments, at):
+            return FunctionCall(function, tuple(_placed(argument, places) for argument in arguments), places[at])
     return node
 
 

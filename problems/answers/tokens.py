@@ -43,7 +43,7 @@ _SERIES = {"∑": "sum_t", "∏": "prod_t"}
 _ENDS_OPERAND = ("NUMBER", "NAME", "CLOSE", "BAR_CLOSE", "PRIME", "TRANSPOSE")
 
 
-class Lexicon(Protocol):
+class KnownNames(Protocol):
     """The names that a text may use."""
 
     def respelled(self, typed: Typed) -> Typed:
@@ -64,7 +64,7 @@ def word_token(kind: str, meaning: str, start: int, stop: int, index: Index | No
     return token
 
 
-def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
+def tokenize(text: str, lexicon: KnownNames) -> list[Token]:
     """Places, those of errors too, count in `text`."""
     tokens: list[Token] = []
     opened: list[Token] = []
@@ -100,7 +100,7 @@ def _match_brackets(token: Token, opened: list[Token]) -> None:
         raise UnreadableError(NOT_CLOSED, opener.start_pos)
 
 
-def _check(token: Token, lexicon: Lexicon) -> None:
+def _check(token: Token, lexicon: KnownNames) -> None:
     if token.type == "NUMBER":
         # 3e-2 may be 3·e - 2, but nobody writes a factor of 1, as in 1e-8.
         if not token.startswith(("1e-", "1E-")) and any(lexicon.declares(e) for e in "eE" if e in token):

@@ -19,18 +19,18 @@ class Symbols(Model):
     halves: dict[str, str] = Field(default_factory=dict)
 
 
-class Book(Symbols):
+class Textbook(Symbols):
     time_above: str = ""
     families: dict[str, Symbols] = Field(default_factory=dict)
 
 
 @cache
-def books() -> dict[str, Book]:
-    return {name: Book.model_validate(entry) for name, entry in read_yaml(FOLDER / "_books.yaml").items()}
+def books() -> dict[str, Textbook]:
+    return {name: Textbook.model_validate(entry) for name, entry in read_yaml(FOLDER / "_books.yaml").items()}
 
 
 @cache
-def book_for(book: str, cell: str, quantities: tuple[str, ...]) -> Book:
+def book_for(book: str, cell: str, quantities: tuple[str, ...]) -> Textbook:
     """The course's symbols, then the cell's, the book's and its family's. None takes a letter that the cell uses."""
     file, chosen = cell_file(cell), books()[book]
     own = Symbols(symbols=shared().symbols | file.symbols, subscripts=file.subscripts)
@@ -42,7 +42,7 @@ def book_for(book: str, cell: str, quantities: tuple[str, ...]) -> Book:
     renamed = {name for layer in layers[2:] for name in layer.symbols}
     taken = {own.symbols.get(name, name) for name in quantities if name not in renamed}
     free = {name: latex for name, latex in merged["symbols"].items() if latex not in taken}
-    return Book.model_validate(merged | {"symbols": own.symbols | free, "time_above": chosen.time_above})
+    return Textbook.model_validate(merged | {"symbols": own.symbols | free, "time_above": chosen.time_above})
 
 
 def as_label(latex: str, gate: str = "") -> Label:

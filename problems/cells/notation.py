@@ -15,7 +15,7 @@ from problems.text import Text
 from problems.worksheet.arithmetic import Value, plain_shape
 from problems.worksheet.entrywise import PLUS, TIMES, applies
 from problems.worksheet.expression import Expression, Reference
-from problems.worksheet.graph import Gradient, Step, Worksheet
+from problems.worksheet.graph import GradientOf, Step, Worksheet
 from problems.worksheet.matrices import CONCAT, MATMUL, rows_and_columns
 from problems.worksheet.notation import STEP, Notation
 
@@ -85,7 +85,7 @@ class CellNotation(Notation):
         names = {*self.cell.quantities, "x"} - {"a"}
         return Text(*(_LONE_LETTER.sub(lambda m: self.plain(m[0]) if m[0] in names else m[0], each) for each in text))
 
-    def gradient_latex(self, gradient: Gradient, time: str) -> str:
+    def gradient_latex(self, gradient: GradientOf, time: str) -> str:
         by = self.latex(f"a_{gradient.by}" if gradient.inner else gradient.by, time)
         return rf"\partial L/\partial {by}" if gradient.by in self.cell.parameters else rf"\delta {by}"
 

@@ -57,12 +57,12 @@ def equations(cell: Cell, language: Language) -> Markup:
     return typesetting.equations(general_notation(cell), pairs) + legend((right for _, right in pairs), language)
 
 
-Row = list[tuple[Maths, str]]
+SymbolRow = list[tuple[Maths, str]]
 """Symbols, each with the name of its value."""
 
 
 @cache
-def _parameter_rows(cell: Cell) -> list[Row]:
+def _parameter_rows(cell: Cell) -> list[SymbolRow]:
     """For each gate, the parameters that its printed equation names."""
     notation = general_notation(cell)
     printed = {*cell.parameters, *(f"UW_{gate}" for gate in notation.joined)}
@@ -72,10 +72,10 @@ def _parameter_rows(cell: Cell) -> list[Row]:
 
 
 @lru_cache(maxsize=256)
-def _sections(notation: CellNotation, language: Language) -> list[tuple[Markup, list[Row]]]:
+def _sections(notation: CellNotation, language: Language) -> list[tuple[Markup, list[SymbolRow]]]:
     """All of a statement but its numbers."""
 
-    def row_of(*quantities: str) -> Row:
+    def row_of(*quantities: str) -> SymbolRow:
         given = notation.sheet.given.items()
         return [(named(notation, name), name) for name, (quantity, _) in given if quantity in quantities]
 

@@ -74,7 +74,7 @@ class Options(BuiltInOptions):
     steps: Annotated[int, Field(ge=2, le=_MAX_STEPS), Setting(Text("Time steps", "时间步数"))] = 2
 
 
-class Line(Model):
+class WorkedLine(Model):
     working: Annotated[str, Field(max_length=300)]
     """Plain text."""
     value: Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -82,7 +82,7 @@ class Line(Model):
 
 class Given(Model):
     network: Network
-    lines: Annotated[list[Line], Field(min_length=2, max_length=12 * _MAX_STEPS)]
+    lines: Annotated[list[WorkedLine], Field(min_length=2, max_length=12 * _MAX_STEPS)]
     """One for each gate and state of each step, in the order of the equations."""
     mistake: str
 
@@ -116,7 +116,7 @@ def _working(sheet: Worksheet, step: Step, values: Mapping[str, Value]) -> str:
     return " = ".join(map(Writer(_ON_PAPER, leaf), for_numbers_put_in(step) or [step.formula]))
 
 
-def _spoil(rng: Generator, forward: Forward) -> tuple[str, list[Line]]:
+def _spoil(rng: Generator, forward: Forward) -> tuple[str, list[WorkedLine]]:
     """A mistake, and the working of someone who makes it once. Each mistake is as likely as any other."""
     task, values = forward.task, dict(forward.values)
     chances: dict[str, list[Step]] = {}
@@ -131,7 +131,7 @@ def _spoil(rng: Generator, forward: Forward) -> tuple[str, list[Line]]:
     for step in (spoiled if step.id == spoiled.id else step for step in task.work):
         working = _working(task.sheet, step, values)
         values[step.id] = round(step.evaluate(values), DECIMALS)
-        lines.append(Line(working=working, value=values[step.id]))
+        lines.append(WorkedLine(working=working, value=values[step.id]))
     return mistake, lines
 
 

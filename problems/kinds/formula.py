@@ -14,7 +14,7 @@ from problems.answers.names import Vocabulary
 from problems.answers.symbols import DOMAINS, Declaration, Domain, declarations_in, read_declaration, sizings
 from problems.errors import BadProblemError, UnreadableError, located
 from problems.marking.equivalence import Key
-from problems.marking.formula_box import FormulaBox, Reading
+from problems.marking.formula_box import FormulaBox, TypedFormula
 from problems.marking.space import Space, Variable
 from problems.marks import CORRECT, Mark
 from problems.own import ANSWER, OwnProblem, OwnQuestion, Prompt, reading
@@ -96,7 +96,7 @@ class _Trial:
                 raise UnreadableError(self._with_sizes(misfit))
             self.key: Key = self.box.key(tree)
 
-    def mark(self, answer: Reading) -> Mark:
+    def mark(self, answer: TypedFormula) -> Mark:
         mark = self.box.mark(self.key, answer)
         return replace(mark, feedback=self._with_sizes(mark.feedback)) if mark.feedback else mark
 
@@ -167,22 +167,22 @@ class Formula(OwnProblem[FormulaGiven, FormulaOptions]):
     def key(self) -> dict[str, str]:
         return {"answer": self.given.key}
 
-    def read(self, part: Part, typed: str) -> Reading:
+    def read(self, part: Part, typed: str) -> TypedFormula:
         answer = self._box.read(typed, self._key)
         for trial in self._other_sizes:
             trial.box.meaning(answer.tree)  # It may be too large with those.
         return answer
 
-    def mark(self, values: Mapping[str, Reading]) -> Mapping[str, Mark]:
+    def mark(self, values: Mapping[str, TypedFormula]) -> Mapping[str, Mark]:
         mark = self._first.mark(values["answer"])
         for trial in self._other_sizes if mark is CORRECT else ():
             mark = trial.mark(trial.box.meaning(values["answer"].tree))
         return {"answer": mark}
 
-    def echo(self, part: Part, value: Reading) -> Markup:
+    def echo(self, part: Part, value: TypedFormula) -> Markup:
         return self._box.echo(value.formula)
 
-    def gist(self, part: Part, value: Reading) -> str:
+    def gist(self, part: Part, value: TypedFormula) -> str:
         return self._box.gist(value)
 
     def samples(self) -> Samples:

@@ -9,9 +9,9 @@ from problems.errors import BadProblemError
 from problems.lab.opening import setup_of_problem
 from problems.lab.panels import Panel
 from problems.lab.presets import LabChoices, setup_of_preset
-from problems.lab.program import MAX_WORK, Program
+from problems.lab.program import MAX_WORK, BrowserProgram
 from problems.lab.setup import Setup
-from problems.lab.sliders import Control, controls_of
+from problems.lab.sliders import SliderGroup, controls_of
 from problems.lab.tracing import MAX_OPERATIONS, TooLargeError
 from problems.problem import AnyProblem
 from problems.text import Language, Text
@@ -33,7 +33,7 @@ class Lab:
     title: str
     tasks: Sequence[str]
     panels: Sequence[Panel]
-    controls: Sequence[Sequence[Control]]
+    controls: Sequence[Sequence[SliderGroup]]
     """For each panel. Inputs that they share are with the first."""
     has_every_slider: bool
     program: dict[str, Any]
@@ -47,11 +47,11 @@ class Lab:
 
 def _lab(setup: Setup, language: Language, decimals: int) -> Lab:
     try:
-        program = Program(setup.exhibits)
+        program = BrowserProgram(setup.exhibits)
     except TooLargeError:
         raise BadProblemError("", _TOO_LARGE) from None
     panels = [Panel(exhibit, addresses, language) for exhibit, addresses in program.addresses.items()]
-    controls, taken, complete = [list[Control]() for _ in panels], set[int](), True
+    controls, taken, complete = [list[SliderGroup]() for _ in panels], set[int](), True
     for kept, (exhibit, addresses) in zip(controls, program.addresses.items(), strict=True):
         for control in controls_of(exhibit, addresses, language):
             new = {slider.address for slider in control.sliders} - taken

@@ -13,7 +13,7 @@ from problems.lab.wiring import SIZE_OF, wiring_of
 from problems.text import Language, Text
 from problems.typeset import markdown
 from problems.worksheet import typesetting
-from problems.worksheet.diagram import BOX, Layout, flowing_into, laid_out
+from problems.worksheet.diagram import BOX, DiagramLayout, flowing_into, laid_out
 from problems.worksheet.graph import Worksheet
 from problems.worksheet.matrices import rows_and_columns
 from problems.worksheet.notation import index_text
@@ -37,7 +37,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Figure:
-    layout: Layout
+    layout: DiagramLayout
     boxes: Mapping[str, Track]
     times: Sequence[int]
     """The steps that flow this way."""
@@ -61,7 +61,7 @@ def beside_label(exhibit: Exhibit, name: str, words: Text, language: Language) -
 
 
 @lru_cache(maxsize=256)
-def _flows(sheet: Worksheet) -> list[tuple[Layout, dict[str, tuple[str, int | None]], list[int], bool]]:
+def _flows(sheet: Worksheet) -> list[tuple[DiagramLayout, dict[str, tuple[str, int | None]], list[int], bool]]:
     """Each layout with the quantity and the distance in time of its boxes, its steps, and whether it is backward."""
     places: dict[str, tuple[str, int | None]] = {}
     times: dict[tuple[bool, _Reads], list[int]] = {}

@@ -16,7 +16,7 @@ MAX_WORK = 3_000_000
 _HALF_OPEN = 0.5
 
 
-class Program:
+class BrowserProgram:
     """Raises `TooLargeError`."""
 
     def __init__(self, exhibits: Sequence[Exhibit]) -> None:

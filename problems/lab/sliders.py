@@ -41,7 +41,7 @@ class Hold(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Control:
+class SliderGroup:
     """The sliders of one quantity."""
 
     role: Literal["input", "gate", "weight", "start"]
@@ -103,20 +103,20 @@ class _Controls:
     def slider(self, name: str, entry: int, words: Text) -> Slider:
         return Slider(f"{self.exhibit.name}.{name}.{entry}", self.addresses[name] + entry, words.render(self.language))
 
-    def series(self, quantity: str, names: Sequence[str]) -> Iterator[Control]:
+    def series(self, quantity: str, names: Sequence[str]) -> Iterator[SliderGroup]:
         """A row of sliders through time, for each entry."""
         label, entries = label_of(self.exhibit, quantity, "t", self.language), self.entries(quantity)
         for entry, words in enumerate(entries):
             at_step = {name: _AT_STEP.format(what=words, time=self.sheet.given[name].time) for name in names}
             sliders = [self.slider(name, entry, each) for name, each in at_step.items()]
             beside = beside_label(self.exhibit, quantity, words, self.language)
-            yield Control("input", label, beside, "", self.range(quantity, names, 2), sliders)
+            yield SliderGroup("input", label, beside, "", self.range(quantity, names, 2), sliders)
 
-    def single(self, name: str) -> Control:
+    def single(self, name: str) -> SliderGroup:
         exhibit, (quantity, time) = self.exhibit, self.sheet.given[name]
         words = self.entries(quantity)
         words = words if time is None else [_AT_STEP.format(what=each, time=time) for each in words]
-        return Control(
+        return SliderGroup(
             "weight" if time is None else "start",
             label_of(exhibit, quantity, "" if time is None else str(time), self.language),
             beside_label(exhibit, quantity, words_for(exhibit, quantity), self.language),
@@ -127,10 +127,10 @@ class _Controls:
             quantity in exhibit.featured,
         )
 
-    def gate(self, name: str) -> Control:
+    def gate(self, name: str) -> SliderGroup:
         exhibit, words, timed = self.exhibit, words_for(self.exhibit, name), self.sheet.quantities[name].timed
         ids = [self.sheet.naming.step(name, time) for time in range(self.sheet.length + 1)] if timed else [name]
-        return Control(
+        return SliderGroup(
             "gate",
             label_of(exhibit, name, "t" if timed else "", self.language),
             beside_label(exhibit, name, words, self.language),
@@ -142,7 +142,7 @@ class _Controls:
         )
 
 
-def controls_of(exhibit: Exhibit, addresses: Mapping[str, int], language: Language) -> Iterator[Control]:
+def controls_of(exhibit: Exhibit, addresses: Mapping[str, int], language: Language) -> Iterator[SliderGroup]:
     """In the order of the equations. A value that nothing reads has none."""
     made = _Controls(exhibit, addresses, language)
     sheet = made.sheet

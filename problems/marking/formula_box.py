@@ -46,7 +46,7 @@ _CONSTANT_LABELS = {"pi": r"\pi", "e": "e"}
 
 
 @dataclass(frozen=True)
-class Reading:
+class TypedFormula:
     tree: syntax.Expression
     formula: Expression
     """With a `misfit`, it serves only to show what was typed."""
@@ -61,7 +61,7 @@ class FormulaBox:
         self.vocabulary, self.space, self._as_arrays = vocabulary, space, as_arrays
         self.labels = _CONSTANT_LABELS | vocabulary.labels
 
-    def read(self, typed: str, key: Key | None = None) -> Reading:
+    def read(self, typed: str, key: Key | None = None) -> TypedFormula:
         reading = self.meaning(read_formula(typed, self.vocabulary))
         if not reading.misfit and not self.space.has_value(reading.formula):
             raise UnreadableError(NO_VALUE, 0)
@@ -75,7 +75,7 @@ class FormulaBox:
             raise UnreadableError(reading.misfit)
         return Key(reading.formula, self.space)
 
-    def meaning(self, tree: syntax.Expression) -> Reading:
+    def meaning(self, tree: syntax.Expression) -> TypedFormula:
         try:
             formula = self._under(self.space.shapes, tree)
         except ShapeError as error:
@@ -83,13 +83,13 @@ class FormulaBox:
             for wide in ((2, 2), (2,), ()) if self._has_arrays else ():
                 with suppress(ShapeError):
                     shapes = {name: shape and wide for name, shape in self.space.shapes.items()}
-                    return Reading(tree, self._under(shapes, tree), error.cause)
+                    return TypedFormula(tree, self._under(shapes, tree), error.cause)
             raise UnreadableError(error.cause, error.place or 0) from None
         if _work(formula) > MAX_WORK:
             raise UnreadableError(TOO_MUCH_WORK, 0)
-        return Reading(tree, formula)
+        return TypedFormula(tree, formula)
 
-    def mark(self, key: Key, reading: Reading) -> Mark:
+    def mark(self, key: Key, reading: TypedFormula) -> Mark:
         formula = widened(ZERO, key.formula.shape) if reading.formula == ZERO else reading.formula  # 0 has any shape.
         if reading.misfit:
             return Mark("wrong", 0, feedback=reading.misfit)
@@ -111,7 +111,7 @@ class FormulaBox:
         """As it could be typed."""
         return Writer(TEXT, lambda reference: (reference.name, ATOM)).operand(formula, SUM)
 
-    def gist(self, reading: Reading) -> str:
+    def gist(self, reading: TypedFormula) -> str:
         return self.text(reading.formula) if reading.misfit else self.space.fingerprint(reading.formula)
 
     @cached_property

@@ -8,7 +8,7 @@ from problems.answers.names import Vocabulary
 from problems.answers.symbols import Domain
 from problems.errors import UnreadableError
 from problems.marking.equivalence import Key
-from problems.marking.formula_box import FormulaBox, Reading
+from problems.marking.formula_box import FormulaBox, TypedFormula
 from problems.marking.space import Space, Variable
 from problems.marks import CORRECT, Mark
 from problems.text import Text
@@ -88,10 +88,10 @@ class GradientFormula:
         """The key, for `box.echo`."""
         return self._key.formula
 
-    def read(self, typed: str) -> Reading:
+    def read(self, typed: str) -> TypedFormula:
         return self.box.read(typed, self._key)
 
-    def mark(self, answer: Reading) -> Mark:
+    def mark(self, answer: TypedFormula) -> Mark:
         return self.box.mark(self._key, answer)
 
     def _has_a_name(self, step: Step) -> bool:

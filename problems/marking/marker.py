@@ -25,7 +25,7 @@ _SAME_SLIP = Text(
     "本小题与判错的那一小题源于同一个中间量的错误，只扣一次分。",
 )
 _REPEATED = Text("This repeats the mistake above, which is charged once.", "这里重复了上面的错误，只扣一次分。")
-_ABSURD = 10
+_SATURATING_RATIO = 10
 """A value this many times both 1 and the key would saturate the next step, whose answer then takes no work."""
 _SEARCHED_FOR_MISCOPIES = 2
 """The first so many wrong parts. One of them may be a slip of its own."""
@@ -145,7 +145,7 @@ class Marker:
                 mark = carried(self.carried_credit)
             if mark is WRONG or mark.mistake == TOO_FEW_DECIMALS.id:
                 slips[name] = {name}
-                if largest(script.answers[name]) > _ABSURD * max(1, largest(self.key[name])):
+                if largest(script.answers[name]) > _SATURATING_RATIO * max(1, largest(self.key[name])):
                     absurd.add(name)
             elif mark.mistake and marks.get(self.task.repeats.get(name, ""), WRONG).mistake == mark.mistake:
                 mark = Mark("carried", self.carried_credit, feedback=_REPEATED)

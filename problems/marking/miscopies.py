@@ -36,7 +36,7 @@ class Miscopy(NamedTuple):
         return wrong[()]
 
 
-class Found(NamedTuple):
+class FoundMiscopy(NamedTuple):
     values: Mapping[str, Value]
     """The number as the student had it."""
     parts: Sequence[str]
@@ -101,7 +101,7 @@ class Miscopies:
             ]
         return self._found.get(name, [])
 
-    def find(self, script: Script, part: str, fewest: int) -> Found | None:
+    def find(self, script: Script, part: str, fewest: int) -> FoundMiscopy | None:
         """The miscopy that explains this part and the most others, if they are at least `fewest` in all."""
         asked = self._task.asked[part]
         spoiled = {*script.spoiled}
@@ -110,7 +110,7 @@ class Miscopies:
         if (most := max(map(len, shown.values()), default=0)) < fewest:
             return None
         best, *rivals = [miscopy for miscopy, parts in shown.items() if len(parts) == most]
-        return Found({best.name: best.applied(self._key[best.name])}, shown[best], self._mark(best, rivals))
+        return FoundMiscopy({best.name: best.applied(self._key[best.name])}, shown[best], self._mark(best, rivals))
 
     def _fitting(self, script: Script, asked: AskedStep, names: list[str]) -> list[Miscopy]:
         """Those that lead to this answer. All are tried in one batch."""

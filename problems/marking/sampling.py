@@ -11,7 +11,7 @@ from numpy.random import Generator, default_rng
 from problems.errors import BadProblemError
 from problems.marking.task import Task
 from problems.marking.tolerance import Tolerance
-from problems.marking.visibility import Batch, Checks, Trial, Witness, anywhere
+from problems.marking.visibility import Batch, Checks, EvaluatedBatch, Witness, anywhere
 from problems.text import Text
 from problems.worksheet.arithmetic import BATCHES, Value
 from problems.worksheet.graph import Step, run
@@ -56,7 +56,7 @@ class Sampler:
     witness: Witness = anywhere
     batch_sizes: Sequence[int] = (40,)
     """The last is repeated. Fixed, so that a variant does not depend on how many are drawn after it."""
-    patience: int = 0
+    most_batches: int = 0
     """Batches with no faultless candidate, after which the best is taken."""
     sample_size: int = 128
     spared: float = 0
@@ -108,8 +108,8 @@ class Sampler:
         found = self.tolerances(self._sample())
         return {name: Tolerance(1.5 * np.median(each.width), np.median(each.window)) for name, each in found.items()}
 
-    def trial(self, values: Batch) -> Trial:
-        return Trial(values, self._typical if self.typical else self.tolerances(values))
+    def trial(self, values: Batch) -> EvaluatedBatch:
+        return EvaluatedBatch(values, self._typical if self.typical else self.tolerances(values))
 
     @cached_property
     def checks(self) -> Checks:
@@ -133,7 +133,7 @@ class Sampler:
         sheet, barren, _ = self.task.sheet, 0, self.checks
         for size in chain(self.batch_sizes, repeat(self.batch_sizes[-1])):
             with np.errstate(all="ignore"):
-                values, best = self._best(rng, size, settle=barren >= self.patience)
+                values, best = self._best(rng, size, settle=barren >= self.most_batches)
             barren = 0 if len(best) > 1 else barren + 1
             for place in best.tolist():
                 yield {name: values[name][..., place % values[name].shape[-1]] for name in sheet.given}

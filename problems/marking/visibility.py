@@ -59,19 +59,19 @@ class _Way:
 
 
 @dataclass(frozen=True)
-class Trial:
+class EvaluatedBatch:
     """Candidates that have been run."""
 
     values: Batch
     tolerances: Mapping[str, Tolerance]
     _wrong: dict[_Way, Value] = field(default_factory=dict)
 
-    def taken(self, kept: Value) -> "Trial":
+    def taken(self, kept: Value) -> "EvaluatedBatch":
         def some(value: Value) -> Value:
             return value.take(kept, axis=-1) if np.ndim(value) and value.shape[-1] > 1 else value
 
         tolerances = {name: Tolerance(*map(some, each)) for name, each in self.tolerances.items()}
-        return Trial({name: some(value) for name, value in self.values.items()}, tolerances)
+        return EvaluatedBatch({name: some(value) for name, value in self.values.items()}, tolerances)
 
     def wrong(self, way: _Way) -> Value:
         if way not in self._wrong:
@@ -82,33 +82,33 @@ class Trial:
         return largest(self.wrong(way) - self.values[way.name])
 
 
-Check = Callable[[Trial], Value]
+Check = Callable[[EvaluatedBatch], Value]
 
 
-def _shows(ways: Iterable[_Way], margin: int, trial: Trial) -> Value:
+def _shows(ways: Iterable[_Way], margin: int, trial: EvaluatedBatch) -> Value:
     # What has no value at all is plain to see.
     return ~reduce(np.logical_and, (trial.moved(way) < margin * trial.tolerances[way.name].width for way in ways))
 
 
-def _sizeable(name: str, least: int, trial: Trial) -> Value:
+def _sizeable(name: str, least: int, trial: EvaluatedBatch) -> Value:
     size = largest(trial.values[name])
     return (size >= least * trial.tolerances[name].width) | (size == 0)
 
 
-def _few_zeros(names: Sequence[str], trial: Trial) -> Value:
+def _few_zeros(names: Sequence[str], trial: EvaluatedBatch) -> Value:
     return sum(largest(trial.values[name]) == 0 for name in names) <= len(names) / 4
 
 
-def _unsaturated(name: str, middle: float, reach: float, trial: Trial) -> Value:
+def _unsaturated(name: str, middle: float, reach: float, trial: EvaluatedBatch) -> Value:
     return largest(trial.values[name] - middle) <= reach
 
 
-def _clear(edge: Callable[..., Value], operands: Sequence[Step], trial: Trial) -> Value:
+def _clear(edge: Callable[..., Value], operands: Sequence[Step], trial: EvaluatedBatch) -> Value:
     gap = abs(edge(*(operand.evaluate(trial.values, BATCHES) for operand in operands)))
     return gap.reshape(-1, gap.shape[-1]).min(axis=0) >= _CLEAR_OF_AN_EDGE
 
 
-def _all_different(names: Sequence[str], trial: Trial) -> Value:
+def _all_different(names: Sequence[str], trial: EvaluatedBatch) -> Value:
     """Where two numbers are equal, or one is 0 or 1, many mistakes give the same answer."""
     sizes = np.sort(np.broadcast_arrays(0, 1, *(abs(trial.values[name]) for name in names)), axis=0)
     return (np.diff(sizes, axis=0) > 0).all(axis=0)
@@ -139,7 +139,7 @@ class _Rivalry(NamedTuple):
     """For each witness, which of the ways belong to other mistakes."""
 
     @classmethod
-    def of(cls, witnesses: list[_Way], others: list[_Way], sample: Trial) -> "_Rivalry":
+    def of(cls, witnesses: list[_Way], others: list[_Way], sample: EvaluatedBatch) -> "_Rivalry":
         def differ(one: _Way, other: _Way) -> bool:
             return one.mistake != other.mistake and abs(few[one] - few[other]).max() > _NOISE
 
@@ -147,7 +147,7 @@ class _Rivalry(NamedTuple):
         few = {way: sample.wrong(way)[..., :8] for way in ways}
         return cls(ways, np.array([[differ(own, way) for way in ways] for own in witnesses]))
 
-    def recognisable(self, trial: Trial) -> Iterable[tuple[_Way, Value]]:
+    def recognisable(self, trial: EvaluatedBatch) -> Iterable[tuple[_Way, Value]]:
         """Whether each witness stands apart from the key and from every other mistake."""
         name, count = self.ways[0].name, len(self.rivals)
         right, *found = np.broadcast_arrays(trial.values[name], *map(trial.wrong, self.ways))
@@ -159,7 +159,7 @@ class _Rivalry(NamedTuple):
         return zip(self.ways[:count], moved & ~(close & self.rivals[:, :, None]).any(axis=1), strict=True)
 
 
-def _applying(asked: AskedStep, detours: Iterable[Detour], sample: Trial) -> Iterator[tuple[_Way, Detour]]:
+def _applying(asked: AskedStep, detours: Iterable[Detour], sample: EvaluatedBatch) -> Iterator[tuple[_Way, Detour]]:
     """A mistake applies if it ever changes the value. At size 1, `reset-side` may not."""
     for detour in detours:
         way = _Way(asked.step.id, detour.mistake, detour.route)
@@ -175,7 +175,7 @@ class Checks:
     be spared, they are not checked, and the mechanical mistakes are.
     """
 
-    def __init__(self, task: Task, sample: Trial, witness: Witness, least_size: int, spared: float) -> None:
+    def __init__(self, task: Task, sample: EvaluatedBatch, witness: Witness, least_size: int, spared: float) -> None:
         self._sample = sample
         self._rivalries: list[_Rivalry] = []
         throughout, once = self._curated(task, witness)
@@ -235,11 +235,11 @@ class Checks:
         different = {row.tobytes(): check for row, check in rows if row.any() and not row.all()}
         return sorted(different.values(), key=self._failing, reverse=True)[:_MOST_MECHANICAL]
 
-    def quick_faults(self, trial: Trial) -> Value:
+    def quick_faults(self, trial: EvaluatedBatch) -> Value:
         """By the checks that refuse most candidates."""
         return len(self._first) - sum(check(trial) for check in self._first)
 
-    def thorough_faults(self, trial: Trial) -> Value:
+    def thorough_faults(self, trial: EvaluatedBatch) -> Value:
         clear = {way: row for rivalry in self._rivalries for way, row in rivalry.recognisable(trial)}
         rows = [reduce(np.logical_or, (clear[way] for way in ways)) for ways in self._named]
         rows += [check(trial) for check in self._last]

@@ -16,7 +16,7 @@ from problems.worksheet.arithmetic import Shape
 from problems.worksheet.entrywise import unlike, widened
 from problems.worksheet.expression import NOW, Expression, Reference, ShapeError, shape_in_words
 from problems.worksheet.gradients import add_gradients, declare_gradient
-from problems.worksheet.graph import CircleError, Gradient, Quantity, Step, Worksheet
+from problems.worksheet.graph import CircleError, GradientOf, Quantity, Step, Worksheet
 from problems.worksheet.jacobians import Jacobian, add_entries, add_jacobian, chain_gradients
 from problems.worksheet.meaning import Scope
 
@@ -275,13 +275,13 @@ class Builder:
         name = sheet.id_of(loss)
         if not loss.shape:
             self._wanted[name].add(by.name)
-            return Reference(declare_gradient(sheet, Gradient(name, by.name)).name, wanted.index, wanted.shape)
+            return Reference(declare_gradient(sheet, GradientOf(name, by.name)).name, wanted.index, wanted.shape)
         for each in (loss, wanted):
             if len(each.shape) == 2:
                 raise ShapeError(_OF_A_NUMBER.format(name=each.name, shape=shape_in_words(each.shape)), of.place)
         self._jacobians.add((name, by.name))
         quantity = Quantity(sheet.naming.gradient(name, by.name), loss.shape + wanted.shape, bool(wanted.index))
-        sheet.quantities[quantity.name] = quantity._replace(gradient=Gradient(name, by.name))
+        sheet.quantities[quantity.name] = quantity._replace(gradient=GradientOf(name, by.name))
         return Reference(quantity.name, wanted.index, quantity.shape)
 
     def formula(self, text: str, *, timed: bool = True) -> Expression:

@@ -44,7 +44,7 @@ class Wire(NamedTuple):
     arrowhead: str
 
 
-class Layout(NamedTuple):
+class DiagramLayout(NamedTuple):
     boxes: dict[str, tuple[float, float]]
     """By id, the middle of each box's top edge."""
     wires: list[Wire]
@@ -119,7 +119,7 @@ def _placed(rows: list[list[Node]], edges: Sequence[tuple[Node, Node]]) -> dict[
     return {node: x - left for node, x in across.items()}
 
 
-def laid_out(reads: Mapping[str, Sequence[str]]) -> Layout | None:
+def laid_out(reads: Mapping[str, Sequence[str]]) -> DiagramLayout | None:
     """For steps with the ids that flow into each. None where nothing flows, or too much."""
     rows, edges = _rows(reads)
     boxes = [node for row in rows for node in row if isinstance(node, str)]
@@ -140,7 +140,7 @@ def laid_out(reads: Mapping[str, Sequence[str]]) -> Layout | None:
         else:
             wires.append(Wire(carried, None, f"{curve}v{BOX[1]}", ""))
     width, height = max(across.values()) + BOX[0] / 2 + 3, max(top.values()) + BOX[1] + 3
-    return Layout({name: (across[name], top[name]) for name in boxes}, wires, width, height)
+    return DiagramLayout({name: (across[name], top[name]) for name in boxes}, wires, width, height)
 
 
 def opening_of_box(name: str, colour: str | None, reads: Iterable[str] | None) -> str:

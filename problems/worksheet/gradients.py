@@ -6,7 +6,7 @@ from collections.abc import Collection
 from problems.worksheet.calculus import shares
 from problems.worksheet.entrywise import ACTIVATIONS, NEGATIVE, ONE, PLUS, applies
 from problems.worksheet.expression import Apply, Expression, Reference
-from problems.worksheet.graph import Gradient, Quantity, Step, Term, Worksheet
+from problems.worksheet.graph import GradientOf, Quantity, Step, Term, Worksheet
 from problems.worksheet.matrices import SOFTMAX
 
 
@@ -15,7 +15,7 @@ def weighted_sum(formula: Expression) -> Expression | None:
     return formula.operands[0] if applies(formula, *ACTIVATIONS, SOFTMAX) and formula.operands[0].operands else None
 
 
-def declare_gradient(sheet: Worksheet, gradient: Gradient) -> Quantity:
+def declare_gradient(sheet: Worksheet, gradient: GradientOf) -> Quantity:
     by = sheet.quantities[gradient.by]
     name = sheet.naming.gradient(gradient.loss, sheet.naming.inner(by.name) if gradient.inner else by.name)
     return sheet.quantities.setdefault(name, Quantity(name, by.shape, by.timed, gradient))
@@ -32,7 +32,7 @@ class _Backward:
                 self.leads_back.add(step.id)
 
     def emit(self, by: str, time: int | None, terms: list[Term], *, inner: bool = False) -> Reference:
-        quantity = declare_gradient(self.sheet, Gradient(self.loss, by, inner))
+        quantity = declare_gradient(self.sheet, GradientOf(self.loss, by, inner))
         terms.reverse()  # They came in from the last reader to the first.
         self.sheet.add(quantity.name, time, sorted(terms, key=lambda term: term.time))
         return quantity.now

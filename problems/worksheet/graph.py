@@ -26,7 +26,7 @@ class Naming:
         return name if time is None else self.step(name, time)
 
 
-class Gradient(NamedTuple):
+class GradientOf(NamedTuple):
     loss: str
     """The id of a step that is one number."""
     by: str
@@ -38,14 +38,14 @@ class Quantity(NamedTuple):
     name: str
     shape: Shape
     timed: bool
-    gradient: Gradient | None = None
+    gradient: GradientOf | None = None
 
     @property
     def now(self) -> Reference:
         return Reference(self.name, NOW if self.timed else None, self.shape)
 
 
-class Given(NamedTuple):
+class GivenValue(NamedTuple):
     """A value that the steps start from."""
 
     quantity: str
@@ -111,7 +111,7 @@ class Worksheet:
         self.length = length
         self.naming = naming or Naming()
         self.quantities: dict[str, Quantity] = {}
-        self.given: dict[str, Given] = {}
+        self.given: dict[str, GivenValue] = {}
         self.steps: dict[str, Step] = {}
         self.equations: list[tuple[Reference, Expression]] = []
         """As they were written, with t in them."""
@@ -120,7 +120,7 @@ class Worksheet:
 
     def give(self, name: str, shape: Shape, time: int | None = None) -> str:
         self.quantities.setdefault(name, Quantity(name, shape, time is not None))
-        self.given[made := self.naming.id(name, time)] = Given(name, time)
+        self.given[made := self.naming.id(name, time)] = GivenValue(name, time)
         return made
 
     def define(self, left: Reference, formula: Expression, times: Iterable[int] | None = None) -> list[Step]:
@@ -151,9 +151,9 @@ class Worksheet:
     def has(self, name: str) -> bool:
         return name in self.steps or name in self.given or name in self.constants
 
-    def place(self, name: str) -> Given:
+    def place(self, name: str) -> GivenValue:
         """The quantity and the time of an id."""
-        return self.given.get(name) or Given(self.steps[name].quantity, self.steps[name].time)
+        return self.given.get(name) or GivenValue(self.steps[name].quantity, self.steps[name].time)
 
     def shape(self, name: str) -> Shape:
         return self.quantities[self.place(name).quantity].shape

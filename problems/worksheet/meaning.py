@@ -89,7 +89,7 @@ class Scope:
         return found
 
     def _of(self, node: syntax.Expression, inside: str) -> Expression:
-        if isinstance(node, syntax.Number):
+        if isinstance(node, syntax.Numeral):
             return Constant(node.digits)
         try:
             if isinstance(node, syntax.Symbol):

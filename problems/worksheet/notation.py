@@ -9,7 +9,7 @@ from problems.answers.equations import Label
 from problems.answers.expression import Index
 from problems.text import Text
 from problems.worksheet.expression import ATOM, Expression, Reference
-from problems.worksheet.graph import Gradient, Step, Worksheet
+from problems.worksheet.graph import GradientOf, Step, Worksheet
 from problems.worksheet.writing import LATEX, TEXT, Writer
 
 STEP = Text("Step {time}", "第 {time} 步")
@@ -55,7 +55,7 @@ class Notation:
         stem = f"{{{label.stem}}}" if "^" in label.stem and above else label.stem
         return stem + (f"_{{{subscript}}}" if subscript else "") + above
 
-    def gradient_latex(self, gradient: Gradient, time: str) -> str:
+    def gradient_latex(self, gradient: GradientOf, time: str) -> str:
         by = self.latex(gradient.by, time)
         by = rf"\operatorname{{net}}({by})" if gradient.inner else by
         return rf"\dfrac{{\partial {self.of_id(gradient.loss)}}}{{\partial {by}}}"

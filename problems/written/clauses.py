@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, islice, pairwise, takewhile
 from typing import Literal
 
-from problems.written.lexicon import BREAKS, JOINTS, NEGATIONS, Term, lexicon
+from problems.written.lexicon import BREAKS, JOINTS, NEGATIONS, LexiconTerm, lexicon
 from problems.written.subjects import ORDINALS, Subjects, as_object, name_of, resolve_names
 from problems.written.words import GAP
 
@@ -24,7 +24,7 @@ _SHORTEST_BARE_RUN = 6
 
 @dataclass(slots=True)
 class Clause:
-    terms: list[Term]
+    terms: list[LexiconTerm]
     sentence: int
     form: Form = "prose"
     names: list[str] = field(default_factory=list)
@@ -41,31 +41,31 @@ class Clause:
     def has(self, concept: str) -> bool:
         return any(concept in term.concepts for term in self.terms)
 
-    def content(self) -> list[Term]:
+    def content(self) -> list[LexiconTerm]:
         """What it says, apart from names and filling."""
         return [term for term in self.terms if is_content(term) and term.concepts.isdisjoint(self.names)]
 
 
-def is_content(term: Term) -> bool:
+def is_content(term: LexiconTerm) -> bool:
     return term.concepts.isdisjoint(_EMPTY) and bool(term.concepts or term.words[0].isalpha())
 
 
-def wording(terms: Sequence[Term]) -> tuple[str, ...]:
+def wording(terms: Sequence[LexiconTerm]) -> tuple[str, ...]:
     """The words and signs, without punctuation."""
     return tuple(word for term in terms if not is_punctuation(term) for word in term.words)
 
 
-def is_punctuation(term: Term) -> bool:
+def is_punctuation(term: LexiconTerm) -> bool:
     return not term.words[0].isalnum() and not term.concepts.isdisjoint(BREAKS | {"joint"})
 
 
-def sentences(terms: Sequence[Term], prompt: Sequence[Term] = ()) -> list[list[Term]]:
+def sentences(terms: Sequence[LexiconTerm], prompt: Sequence[LexiconTerm] = ()) -> list[list[LexiconTerm]]:
     """The sentences, but for any that only repeat one of the prompt's."""
     pasted = set(map(wording, _runs(prompt, _STOP)))
     return [sentence for sentence in _runs(terms, _STOP) if wording(sentence) not in pasted]
 
 
-def clauses(sentences: Sequence[Sequence[Term]], subjects: Subjects) -> list[Clause]:
+def clauses(sentences: Sequence[Sequence[LexiconTerm]], subjects: Subjects) -> list[Clause]:
     # Keywords may come one to a line, but "cost: lower" is a note.
     lines = (s for s in sentences if _form(s, subjects) != "list" and not any("colon" in t.concepts for t in s))
     items = [item for sentence in lines for item in _items(sentence)]
@@ -83,8 +83,8 @@ def clauses(sentences: Sequence[Sequence[Term]], subjects: Subjects) -> list[Cla
     return _in_order(found)
 
 
-def _runs(terms: Sequence[Term], separators: frozenset[str]) -> Iterator[list[Term]]:
-    run: list[Term] = []
+def _runs(terms: Sequence[LexiconTerm], separators: frozenset[str]) -> Iterator[list[LexiconTerm]]:
+    run: list[LexiconTerm] = []
     for term in terms:
         if term.concepts.isdisjoint(separators):
             run.append(term)
@@ -95,30 +95,30 @@ def _runs(terms: Sequence[Term], separators: frozenset[str]) -> Iterator[list[Te
         yield run
 
 
-def _items(sentence: Sequence[Term]) -> list[list[Term]]:
+def _items(sentence: Sequence[LexiconTerm]) -> list[list[LexiconTerm]]:
     runs = _runs(sentence, frozenset({"comma", "joint", "colon"}))
     return [run for run in runs if any(term.words[0].isalpha() for term in run)]
 
 
-def _are_keywords(items: Sequence[Sequence[Term]], subjects: Subjects) -> bool:
+def _are_keywords(items: Sequence[Sequence[LexiconTerm]], subjects: Subjects) -> bool:
     """Many items, most of one term, nearly none with any grammar, and not just the subjects' names."""
     single = sum(len(item) == 1 for item in items)
     others = sum(not name_of(item[0], subjects) for item in items)
     return _are_fragments(items) and others > len(items) / 2 and single >= 0.65 * len(items)
 
 
-def _are_fragments(items: Sequence[Sequence[Term]]) -> bool:
+def _are_fragments(items: Sequence[Sequence[LexiconTerm]]) -> bool:
     bare = sum(len(item) <= 2 and all(map(is_content, item)) for item in items)
     return len(items) >= _SHORTEST_LIST and bare >= 0.8 * len(items)
 
 
-def _is_grammar(term: Term) -> bool:
+def _is_grammar(term: LexiconTerm) -> bool:
     if not is_content(term) or not term.words[0].isalnum() or not term.concepts.isdisjoint(NEGATIONS):
         return True
     return any(word.isascii() and lexicon().expresses(word, "glue") for word in term.words)
 
 
-def _form(sentence: Sequence[Term], subjects: Subjects) -> Form:
+def _form(sentence: Sequence[LexiconTerm], subjects: Subjects) -> Form:
     items = _items(sentence)
     announced = len(items) > 2 and any("keywords" in term.concepts for term in sentence)
     if _are_keywords(items, subjects) or (announced and sum(len(item) <= 2 for item in items) >= len(items) / 2):
@@ -131,9 +131,9 @@ def _form(sentence: Sequence[Term], subjects: Subjects) -> Form:
     return "bare" if grammarless and (run or (len(separators) == 1 and _are_fragments(items))) else "prose"
 
 
-def _cut(sentence: Sequence[Term], subjects: Subjects) -> Iterator[list[Term]]:
+def _cut(sentence: Sequence[LexiconTerm], subjects: Subjects) -> Iterator[list[LexiconTerm]]:
     """Cut at each pause, but not inside a list of names, nor between a name and its description."""
-    run: list[Term] = []
+    run: list[LexiconTerm] = []
     for at, term in enumerate(sentence):
         if "and" in term.concepts and _joins_claims(run, sentence[at + 1 :]):
             yield run
@@ -147,7 +147,7 @@ def _cut(sentence: Sequence[Term], subjects: Subjects) -> Iterator[list[Term]]:
         yield run
 
 
-def _joins_claims(run: Sequence[Term], rest: Sequence[Term]) -> bool:
+def _joins_claims(run: Sequence[LexiconTerm], rest: Sequence[LexiconTerm]) -> bool:
     before = list(filter(is_content, run))
     after = list(islice(filter(is_content, takewhile(lambda term: term.concepts.isdisjoint(BREAKS), rest)), 2))
     if len(before) < 2 or len(after) < 2:
@@ -156,12 +156,14 @@ def _joins_claims(run: Sequence[Term], rest: Sequence[Term]) -> bool:
     return bool((following - last) & lexicon().predicates or last & lexicon().outcomes)
 
 
-def _is_whole_claim(run: Sequence[Term]) -> bool:
+def _is_whole_claim(run: Sequence[LexiconTerm]) -> bool:
     """Chinese puts the verb last in 两个门合并, so a space after it ends the clause."""
     return sum(map(is_content, run)) > 1 and not run[-1].concepts.isdisjoint(lexicon().predicates)
 
 
-def _holds_together(run: Sequence[Term], pause: Term, rest: Sequence[Term], subjects: Subjects) -> bool:
+def _holds_together(
+    run: Sequence[LexiconTerm], pause: LexiconTerm, rest: Sequence[LexiconTerm], subjects: Subjects
+) -> bool:
     if not name_of(run[-1], subjects) or "owner" in run[-1].concepts:
         return False
     named = [name for term in run if (name := name_of(term, subjects))]
@@ -173,9 +175,9 @@ def _holds_together(run: Sequence[Term], pause: Term, rest: Sequence[Term], subj
     return "colon" in pause.concepts and following is None and (len(named) == 1 or follows_prose)
 
 
-def _negate(terms: Sequence[Term], subjects: Subjects) -> list[Term]:
+def _negate(terms: Sequence[LexiconTerm], subjects: Subjects) -> list[LexiconTerm]:
     """A negation reaches to the next "and", "when" or subject; two cancel; a denial turns the whole clause."""
-    marked: list[Term] = []
+    marked: list[LexiconTerm] = []
     said = [term for term in terms if is_content(term)]
     # "Vanishing gradients are not" leaves its negation nothing to reach.
     trailing = len(said) > 1 and said[-1].concepts == {"not"} and not name_of(said[-2], subjects)
@@ -197,11 +199,11 @@ def _negate(terms: Sequence[Term], subjects: Subjects) -> list[Term]:
     return marked
 
 
-def _compares(term: Term) -> bool:
+def _compares(term: LexiconTerm) -> bool:
     return any(concept.startswith("than") for concept in term.concepts) and "worse" not in term.concepts
 
 
-def _by_subject(run: list[Term], subjects: Subjects) -> Iterator[list[Term]]:
+def _by_subject(run: list[LexiconTerm], subjects: Subjects) -> Iterator[list[LexiconTerm]]:
     """Part "A does this and B does that", however it is punctuated."""
     places = [at for at, term in enumerate(run) if name_of(term, subjects)]
     says = [is_content(term) and "gate" not in term.concepts and at not in places for at, term in enumerate(run)]

@@ -9,7 +9,7 @@ from random import Random
 from pydantic import BaseModel
 
 from problems.written.clauses import is_content
-from problems.written.lexicon import Term, lexicon
+from problems.written.lexicon import LexiconTerm, lexicon
 from problems.written.words import is_han
 
 TRICKY = frozenset({"negated", "swapped", "stuffing", "off-topic"})
@@ -44,7 +44,7 @@ _SEPARATORS = {"en": (" ", " ", " ", ", ", "; "), "zh": (" ", " ", " ", "，", "
 _JOINTS = {"en": (" and ", ", and ", ", so ", " because ", "; "), "zh": ("，", "并且", "，所以", "，因为", "；")}
 
 
-class Example(BaseModel, frozen=True):
+class LabelledAnswer(BaseModel, frozen=True):
     question: str
     lang: str
     kind: str
@@ -52,21 +52,23 @@ class Example(BaseModel, frozen=True):
     points: frozenset[str]
     """Those that it earns."""
 
-    def varied(self, text: str, points: frozenset[str] | None = None) -> "Example":
+    def varied(self, text: str, points: frozenset[str] | None = None) -> "LabelledAnswer":
         return self.model_copy(update={"text": text, "points": self.points if points is None else points})
 
 
-def load(*paths: Path) -> list[Example]:
+def load(*paths: Path) -> list[LabelledAnswer]:
     lines = (line for path in paths for line in path.read_text("utf-8-sig").split("\n") if line.strip())
-    return [Example.model_validate_json(line) for line in lines]
+    return [LabelledAnswer.model_validate_json(line) for line in lines]
 
 
 @cache
-def _terms(text: str) -> list[Term]:
+def _terms(text: str) -> list[LexiconTerm]:
     return lexicon().read(text)
 
 
-def in_unknown_words(examples: Sequence[Example], everything: Sequence[Example], rng: Random) -> list[Example]:
+def in_unknown_words(
+    examples: Sequence[LabelledAnswer], everything: Sequence[LabelledAnswer], rng: Random
+) -> list[LabelledAnswer]:
     """The examples with about half of their rare phrases made nonsense.
 
     The lexicon was written from these answers, so it knows them far better than it will know new ones. Without this,
@@ -74,7 +76,7 @@ def in_unknown_words(examples: Sequence[Example], everything: Sequence[Example],
     """
     seen = Counter(words for example in everything for words in {term.words for term in _terms(example.text)})
 
-    def masked(text: str, terms: Sequence[Term]) -> str:
+    def masked(text: str, terms: Sequence[LexiconTerm]) -> str:
         for term in reversed(terms):
             if is_content(term) and seen[term.words] <= _RARE and rng.random() < 1 / (1 + seen[term.words]):
                 nonsense = "鼗" * len(term.words) if is_han(term.words[0]) else "zzq"
@@ -84,7 +86,9 @@ def in_unknown_words(examples: Sequence[Example], everything: Sequence[Example],
     return [example.varied(masked(example.text, _terms(example.text))) for example in examples]
 
 
-def among_asides(examples: Sequence[Example], asides: Sequence[Example], rng: Random) -> Iterator[Example]:
+def among_asides(
+    examples: Sequence[LabelledAnswer], asides: Sequence[LabelledAnswer], rng: Random
+) -> Iterator[LabelledAnswer]:
     """The examples amid true sentences that make no point, and such sentences alone.
 
     People write far more around their claims than the labelled answers do. Without this, the judge learns that any long
@@ -99,7 +103,9 @@ def among_asides(examples: Sequence[Example], asides: Sequence[Example], rng: Ra
             yield example.varied(" ".join(said))
 
 
-def variations(examples: Sequence[Example], elsewhere: Sequence[Example], rng: Random) -> Iterator[Example]:
+def variations(
+    examples: Sequence[LabelledAnswer], elsewhere: Sequence[LabelledAnswer], rng: Random
+) -> Iterator[LabelledAnswer]:
     """Answers whose labels follow from those of `examples`: keyword lists, denials, and two answers in one.
 
     What is off the topic of the questions `elsewhere` is off this one's too.

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise, starmap
 from typing import NamedTuple
 
 from problems.written.clauses import Clause, clauses, is_content, sentences
-from problems.written.lexicon import Term, lexicon
+from problems.written.lexicon import LexiconTerm, lexicon
 from problems.written.rubrics import Criterion, rubric
 from problems.written.rules import NEGATIVE, Hit, Rule, Window, hits, is_opposed, is_shaky, rule, windows
 from problems.written.words import is_han
@@ -14,7 +14,7 @@ from problems.written.words import is_han
 _DOUBTS = ("plea", "keywords", "denial", "hearsay", "unreal")
 
 
-class Finding(NamedTuple):
+class RuleOutcome(NamedTuple):
     """What the rules make of one point."""
 
     earns: list[Hit]
@@ -34,9 +34,9 @@ class Finding(NamedTuple):
 
 
 class Reading(NamedTuple):
-    sentences: list[list[Term]]
+    sentences: list[list[LexiconTerm]]
     clauses: list[Clause]
-    findings: dict[str, Finding]
+    findings: dict[str, RuleOutcome]
     features: set[str]
     """The first word of each is its family."""
 
@@ -62,7 +62,7 @@ def read(question: str, typed: str) -> Reading:
 
 
 @cache
-def _prompt(question: str) -> list[Term]:
+def _prompt(question: str) -> list[LexiconTerm]:
     """What a student is shown, and so can paste back."""
     asked = rubric(question)
     return lexicon().read("\n".join((*asked.prompt, *(hint for point in asked.points for hint in point.hint))))
@@ -77,7 +77,9 @@ def _earning(question: str) -> list[Rule]:
     return [each for point in rubric(question).points for each in _rules(point.earns, point.provided)]
 
 
-def _find(point: Criterion, found: Sequence[Clause], views: Sequence[Window], all_earning: Sequence[Rule]) -> Finding:
+def _find(
+    point: Criterion, found: Sequence[Clause], views: Sequence[Window], all_earning: Sequence[Rule]
+) -> RuleOutcome:
     settling, earning = _rules(point.settles, point.provided), _rules(point.earns, point.provided)
     denies, opposed = hits(_rules(point.denies), views), is_opposed(earning, found)
     earns = hits([*earning, *settling], views)
@@ -90,7 +92,7 @@ def _find(point: Criterion, found: Sequence[Clause], views: Sequence[Window], al
     settled = not doubted and (reach == "clause" or (point.spread and reach in ("near", "answer")))
     misplaced = not earns and bool(hits(_rules(point.earns), views))
     mentioned = not earns and bool(hits([each.loosened() for each in earning], views))
-    return Finding(earns, denies, opposed, shaky, settled, undercut, misplaced, mentioned)
+    return RuleOutcome(earns, denies, opposed, shaky, settled, undercut, misplaced, mentioned)
 
 
 def _is_bare_negation(clause: Clause) -> bool:
@@ -103,7 +105,7 @@ def _nearest(found: Sequence[Hit]) -> str:
     return found[0].window.reach if found else "no"
 
 
-def _of_rules(point: str, finding: Finding) -> Iterator[str]:
+def _of_rules(point: str, finding: RuleOutcome) -> Iterator[str]:
     for side, found in (("earns", finding.earns), ("denies", finding.denies)):
         for hit in found:
             yield f"rule {point} {side} {hit.number} {hit.window.reach}"
@@ -114,7 +116,7 @@ def _of_rules(point: str, finding: Finding) -> Iterator[str]:
     yield from (f"rule {point} {flag}" for flag in finding.flags())
 
 
-def _signed(term: Term, name: str) -> str:
+def _signed(term: LexiconTerm, name: str) -> str:
     return f"-{name}" if term.negated else name
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from problems.marks import Verdict
 from problems.written.clauses import Clause
-from problems.written.features import Finding, of_clause, read
+from problems.written.features import RuleOutcome, of_clause, read
 from problems.written.rules import Hit
 from problems.written.scattershot import is_scattershot
 from problems.written.weights import load_weights
@@ -45,7 +45,7 @@ def judge(question: str, typed: str) -> dict[str, Verdict]:
     return verdicts
 
 
-def decide(finding: Finding, log_odds: float, *, textbook: bool, long: bool = False) -> tuple[bool, bool]:
+def decide(finding: RuleOutcome, log_odds: float, *, textbook: bool, long: bool = False) -> tuple[bool, bool]:
     """Whether a point is earned, and whether surely. No point is credited unless a rule finds it made."""
     if log_odds <= _SUGGESTED:
         # Among many clauses, a negation or a subject is often tied to the wrong claim.

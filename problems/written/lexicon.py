@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from problems.problem import Model
 from problems.written.rubrics import DATA
-from problems.written.words import GAP, Speller, Word, split, stem
+from problems.written.words import GAP, Speller, TypedWord, split, stem
 
 LEXICON = DATA / "lexicon.toml"
 BREAKS = frozenset({"stop", "comma", "pause", "colon"})
@@ -32,7 +32,7 @@ _CLAUSE_END = "$"
 """Ends a phrase that has its meaning only as the last words of a clause."""
 
 
-class Term(NamedTuple):
+class LexiconTerm(NamedTuple):
     """A listed phrase, or one word that is in none."""
 
     words: tuple[str, ...]
@@ -89,7 +89,7 @@ class Lexicon:
     def expresses(self, word: str, concept: str) -> bool:
         return concept in self._phrases.get((word,), ())
 
-    def read(self, typed: str, speller: Speller | None = None) -> list[Term]:
+    def read(self, typed: str, speller: Speller | None = None) -> list[LexiconTerm]:
         words = (speller or self._speller).mend(split(typed))
         terms, at = [], 0
         while at < len(words):
@@ -97,7 +97,7 @@ class Lexicon:
             at += len(terms[-1].words)
         return terms
 
-    def _longest(self, words: Sequence[Word], at: int) -> Term:
+    def _longest(self, words: Sequence[TypedWord], at: int) -> LexiconTerm:
         phrase: tuple[str, ...] = ()
         found: tuple[str, ...] = (words[at].text,)
         concepts: frozenset[str] = frozenset()
@@ -108,7 +108,7 @@ class Lexicon:
             closes = end == len(words) or not words[end].text.isalnum()
             if listed := (closes and self._phrases.get((*phrase, _CLAUSE_END))) or self._phrases.get(phrase):
                 found, concepts = phrase, listed
-        return Term(found, concepts, words[at].start, words[at + len(found) - 1].end)
+        return LexiconTerm(found, concepts, words[at].start, words[at + len(found) - 1].end)
 
 
 @cache

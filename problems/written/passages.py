@@ -5,20 +5,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from problems.written.clauses import Clause, clauses, is_punctuation, sentences, wording
-from problems.written.lexicon import NEGATIONS, Term, lexicon
+from problems.written.lexicon import NEGATIONS, LexiconTerm, lexicon
 
 _MOST_MATCHES = 4
 """Of one phrasing, which keeps a repetitive answer cheap."""
 _EXCUSES = frozenset({"no-answer", "glue"})
 
 
-class Token(NamedTuple):
+class PassageWord(NamedTuple):
     word: str
-    term: Term
+    term: LexiconTerm
     clause: Clause
 
 
-class Match(NamedTuple):
+class PhrasingMatch(NamedTuple):
     span: tuple[int, int]
     length: int
     clause: Clause
@@ -27,7 +27,7 @@ class Match(NamedTuple):
 
 
 class Passage:
-    def __init__(self, terms: Sequence[Term], prompt: Sequence[Term] = ()) -> None:
+    def __init__(self, terms: Sequence[LexiconTerm], prompt: Sequence[LexiconTerm] = ()) -> None:
         said = sentences(terms, prompt)
         self.wording = wording([term for sentence in said for term in sentence])
         self.clauses = clauses(said, dict.fromkeys(lexicon().names, ""))
@@ -35,13 +35,15 @@ class Passage:
         self._plain = [at for at, token in enumerate(self.tokens) if token.term.concepts.isdisjoint(NEGATIONS)]
         self._text = "".join(f" {self.tokens[at].word}" for at in self._plain) + " "
 
-    def _tokens(self, said: Sequence[Sequence[Term]]) -> Iterator[Token]:
+    def _tokens(self, said: Sequence[Sequence[LexiconTerm]]) -> Iterator[PassageWord]:
         placed = {term.start: (term.negated, clause) for clause in self.clauses for term in clause.terms}
         clause = self.clauses[0] if self.clauses else Clause([], 0)
         for term in (term for sentence in said for term in sentence if not is_punctuation(term)):
             negated, clause = placed.get(term.start, (False, clause))
             marked = term._replace(negated=negated)
-            yield from (Token(word, marked, clause) for word in term.words if not lexicon().expresses(word, "filler"))
+            yield from (
+                PassageWord(word, marked, clause) for word in term.words if not lexicon().expresses(word, "filler")
+            )
 
     def subjects(self) -> set[str]:
         return {name for clause in self.clauses for name in clause.names}
@@ -57,7 +59,7 @@ class Passage:
         while (start := self._text.find(text, start + 1)) >= 0:
             yield self._text.count(" ", 0, start)
 
-    def find(self, phrasing: "Passage") -> Iterator[Match]:
+    def find(self, phrasing: "Passage") -> Iterator[PhrasingMatch]:
         """The first runs of tokens that have the phrasing's words in order, with nothing between them but negations."""
         wanted = [phrasing.tokens[at] for at in phrasing._plain]
         for place in islice(self._places(phrasing._text), _MOST_MATCHES) if wanted else ():
@@ -65,8 +67,8 @@ class Passage:
             if _clause_count(found) <= _clause_count(wanted):
                 opposite = [token.term.negated for token in found] != [token.term.negated for token in wanted]
                 first = self.tokens[max(self._plain[place] - phrasing._plain[0], 0)]
-                yield Match((first.term.start, found[-1].term.end), len(found), found[0].clause, opposite)
+                yield PhrasingMatch((first.term.start, found[-1].term.end), len(found), found[0].clause, opposite)
 
 
-def _clause_count(tokens: Sequence[Token]) -> int:
+def _clause_count(tokens: Sequence[PassageWord]) -> int:
     return len({id(token.clause) for token in tokens})

@@ -12,7 +12,7 @@ from problems.marks import Verdict
 from problems.text import Text
 from problems.written.clauses import wording
 from problems.written.lexicon import lexicon
-from problems.written.passages import Match, Passage
+from problems.written.passages import Passage, PhrasingMatch
 from problems.written.words import is_han, split, stem
 
 _SHORTEST_MENDED = 6
@@ -86,7 +86,7 @@ def _suggestion(point: _Point, answer: Passage) -> Verdict:
     return Verdict(earned=True, sure=False, spans=(made[0].span,))
 
 
-def _fits(point: _Point, match: Match) -> bool:
+def _fits(point: _Point, match: PhrasingMatch) -> bool:
     """Whether the match is prose, and is not said of another network or gate than the point is about."""
     is_network = {lexicon().expresses(name, "owner") for name in point.subjects}
     rivals = (name for name in match.clause.subjects if name not in point.subjects)

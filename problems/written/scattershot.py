@@ -5,7 +5,7 @@ from functools import cache
 
 from problems.written.clauses import Clause, clauses, is_content
 from problems.written.features import Reading
-from problems.written.lexicon import Term
+from problems.written.lexicon import LexiconTerm
 from problems.written.rubrics import QUESTIONS, rubric
 from problems.written.rules import Rule, rule, windows
 
@@ -58,12 +58,12 @@ def _answers_other_questions(question: str, reading: Reading) -> bool:
     return foreign >= _FEWEST_FOREIGN and foreign > sum(bool(each.earns) for each in reading.findings.values())
 
 
-def _is_mostly_padding(sentences: Sequence[Sequence[Term]], on_topic: set[int]) -> bool:
+def _is_mostly_padding(sentences: Sequence[Sequence[LexiconTerm]], on_topic: set[int]) -> bool:
     sizes = [sum(map(is_content, sentence)) for sentence in sentences]
     return sum(sizes) > _LONG and sum(sizes[at] for at in on_topic) < _LEAST_ON_TOPIC * sum(sizes)
 
 
-def _lists_guesses(sentences: Sequence[Sequence[Term]], on_topic: set[int]) -> bool:
+def _lists_guesses(sentences: Sequence[Sequence[LexiconTerm]], on_topic: set[int]) -> bool:
     """As in "maybe it overfits, or it is slow, or gradients vanish", in one sentence or with each guess opening one."""
     guesses = [[not term.concepts.isdisjoint(_GUESSES) for term in sentence] for sentence in sentences]
     opening = sum(any(sentence[:2]) for sentence in guesses)

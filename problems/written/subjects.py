@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from problems.written.lexicon import BREAKS, JOINTS, Term, lexicon
+from problems.written.lexicon import BREAKS, JOINTS, LexiconTerm, lexicon
 from problems.written.words import is_han
 
 Subjects = Mapping[str, str]
@@ -12,16 +12,16 @@ ORDINALS = {"first": 0, "second": 1, "last": -1}
 _LISTING = JOINTS | {"comma", "gate"}
 
 
-def name_of(term: Term, subjects: Subjects) -> str | None:
+def name_of(term: LexiconTerm, subjects: Subjects) -> str | None:
     return next((subject for subject in subjects if subject in term.concepts), None)
 
 
-def as_object(term: Term, subjects: Subjects) -> Term:
+def as_object(term: LexiconTerm, subjects: Subjects) -> LexiconTerm:
     """A name that is compared with or acted on, and so is no subject."""
     return term._replace(concepts=frozenset({f"than-{name_of(term, subjects)}"}))
 
 
-def resolve_names(sentences: Sequence[Sequence[Term]], subjects: Subjects) -> Iterator[list[Term]]:
+def resolve_names(sentences: Sequence[Sequence[LexiconTerm]], subjects: Subjects) -> Iterator[list[LexiconTerm]]:
     described = {
         name_of(term, subjects)
         for sentence in sentences
@@ -32,7 +32,7 @@ def resolve_names(sentences: Sequence[Sequence[Term]], subjects: Subjects) -> It
     }
     listing: list[str] = []
     for sentence in sentences:
-        resolved: list[Term] = []
+        resolved: list[LexiconTerm] = []
         for at, term in enumerate(sentence):
             bare = _bare(term, subjects)
             ordinal = next((index for word, index in ORDINALS.items() if word in term.concepts), None)
@@ -51,15 +51,15 @@ def resolve_names(sentences: Sequence[Sequence[Term]], subjects: Subjects) -> It
         yield resolved
 
 
-def _bare(term: Term, subjects: Subjects) -> str | None:
+def _bare(term: LexiconTerm, subjects: Subjects) -> str | None:
     return next((name for name, word in subjects.items() if word in term.concepts), None)
 
 
-def _is_filling(term: Term) -> bool:
+def _is_filling(term: LexiconTerm) -> bool:
     return "glue" in term.concepts and term.concepts.isdisjoint(BREAKS | JOINTS)
 
 
-def _lead_in(terms: Sequence[Term]) -> Iterator[Term]:
+def _lead_in(terms: Sequence[LexiconTerm]) -> Iterator[LexiconTerm]:
     """The last term that is more than filling, and the filling after it."""
     for term in reversed(terms):
         yield term
@@ -67,7 +67,7 @@ def _lead_in(terms: Sequence[Term]) -> Iterator[Term]:
             return
 
 
-def _opens(terms: Sequence[Term], term: Term, subjects: Subjects) -> bool:
+def _opens(terms: Sequence[LexiconTerm], term: LexiconTerm, subjects: Subjects) -> bool:
     """Whether `term`, coming after `terms`, opens a clause or an item."""
     before = next((earlier for earlier in reversed(terms) if not _is_filling(earlier)), None)
     if before is None or not before.words[-1].isalpha():
@@ -76,12 +76,12 @@ def _opens(terms: Sequence[Term], term: Term, subjects: Subjects) -> bool:
     return spaced or not before.concepts.isdisjoint({*BREAKS, *JOINTS, *subjects})
 
 
-def _is_heading(rest: Sequence[Term], subjects: Subjects) -> bool:
+def _is_heading(rest: Sequence[LexiconTerm], subjects: Subjects) -> bool:
     """Whether a description or another name comes next."""
     return any(term.concepts & lexicon().descriptions for term in rest[:1]) or _heads_list(rest, subjects)
 
 
-def _heads_list(rest: Sequence[Term], subjects: Subjects) -> bool:
+def _heads_list(rest: Sequence[LexiconTerm], subjects: Subjects) -> bool:
     """Whether another name comes next, after a comma or an "and"."""
     if not rest or rest[0].concepts.isdisjoint(_LISTING):
         return False
@@ -89,7 +89,7 @@ def _heads_list(rest: Sequence[Term], subjects: Subjects) -> bool:
     return following is not None and bool(name_of(following, subjects) or _bare(following, subjects))
 
 
-def _last_names(terms: Sequence[Term], subjects: Subjects) -> list[str]:
+def _last_names(terms: Sequence[LexiconTerm], subjects: Subjects) -> list[str]:
     """The list of names with which `terms` end."""
     names: list[str] = []
     for term in reversed(terms):

@@ -16,11 +16,11 @@ from scipy import sparse  # type: ignore[import-untyped]
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from problems.written.examples import TRICKY, Example, among_asides, in_unknown_words, load, variations
+from problems.written.examples import TRICKY, LabelledAnswer, among_asides, in_unknown_words, load, variations
 from problems.written.features import Reading, read
 from problems.written.lexicon import LEXICON
 from problems.written.rubrics import QUESTIONS, rubric
-from problems.written.weights import BIAS, WEIGHTS, Scorer, Weights
+from problems.written.weights import BIAS, WEIGHTS, JudgeWeights, Scorer
 
 Origin = Literal["written", "unknown words", "variation", "padded"]
 _SAMPLE_WEIGHTS: dict[Origin, float] = {"written": 0.5, "unknown words": 0.5, "variation": 0.2, "padded": 0.5}
@@ -31,7 +31,7 @@ _SCALES = {BIAS: 10, "rule": 0.7, "shape": 0.8, "concept": 0.7, "pair": 0.5, "or
 _FEWEST_SIGHTINGS = 2
 
 
-class Row(NamedTuple):
+class TrainingRow(NamedTuple):
     reading: Reading
     earned: frozenset[str]
     origin: Origin
@@ -41,20 +41,20 @@ class Row(NamedTuple):
         return _SAMPLE_WEIGHTS[self.origin] * (_TRICKED if self.tricky and point not in self.earned else 1)
 
 
-def prepare(examples: Sequence[Example], question: str) -> list[Row]:
+def prepare(examples: Sequence[LabelledAnswer], question: str) -> list[TrainingRow]:
     """The question's labelled answers, and those that are made from them."""
     rng = Random(0)  # noqa: S311 - reproducible on purpose
     written = [example for example in examples if example.question == question]
     elsewhere = [example for example in examples if example.question != question]
     asides = [each for each in written if each.kind == "aside"] + [e for e in examples if e.kind == "background"]
-    made: dict[Origin, Sequence[Example]] = {
+    made: dict[Origin, Sequence[LabelledAnswer]] = {
         "written": written,
         "unknown words": in_unknown_words(written, examples, rng),
         "variation": list(variations(written, elsewhere, rng)),
         "padded": list(among_asides(written, asides, rng)),
     }
     return [
-        Row(read(question, example.text), example.points, origin, example.kind in TRICKY)
+        TrainingRow(read(question, example.text), example.points, origin, example.kind in TRICKY)
         for origin, group in made.items()
         for example in group
     ]
@@ -69,7 +69,7 @@ def _table(features: Sequence[set[str]], names: Sequence[str]) -> sparse.csr_arr
 
 
 def _regress(
-    table: sparse.csr_array, scales: NDArray[np.float64], targets: Sequence[tuple[Row, str]]
+    table: sparse.csr_array, scales: NDArray[np.float64], targets: Sequence[tuple[TrainingRow, str]]
 ) -> NDArray[np.float64]:
     """A weight for each column, to predict whether each row earns its point."""
     # The optimum is unique, so a tight tolerance gives the same weights in any version of the solver.
@@ -79,7 +79,7 @@ def _regress(
     return np.asarray(model.coef_[0] * scales)
 
 
-def fit(rows: Sequence[Row]) -> Scorer:
+def fit(rows: Sequence[TrainingRow]) -> Scorer:
     seen = Counter(feature for row in rows if row.origin == "written" for feature in row.reading.features)
     seen.update({feature for row in rows for feature in row.reading.features if feature.startswith(("rule", "shape"))})
     names = [BIAS, *sorted(feature for feature, count in seen.items() if count >= _FEWEST_SIGHTINGS)]
@@ -89,7 +89,7 @@ def fit(rows: Sequence[Row]) -> Scorer:
     return Scorer(names, np.column_stack(columns))
 
 
-def fingerprint(examples: Sequence[Example]) -> str:
+def fingerprint(examples: Sequence[LabelledAnswer]) -> str:
     """Changes with the answers, their labels, the lexicon or the rules, and with no library's version."""
     answers = [[each.question, each.lang, each.kind, each.text, sorted(each.points)] for each in examples]
     rules = [
@@ -107,7 +107,9 @@ def fingerprint(examples: Sequence[Example]) -> str:
 def main(files: Sequence[Path], out: Path) -> None:
     """Fit the judge to the labelled answers in FILES."""
     examples = load(*sorted(files))
-    Weights({question: fit(prepare(examples, question)) for question in QUESTIONS}, fingerprint(examples)).save(out)
+    JudgeWeights({question: fit(prepare(examples, question)) for question in QUESTIONS}, fingerprint(examples)).save(
+        out
+    )
     click.echo(f"Wrote {out}, from {len(examples):,} answers.")
 
 

@@ -28,7 +28,7 @@ class Scorer:
         return list(self.weights[rows].sum(axis=0).tolist())
 
 
-class Weights(NamedTuple):
+class JudgeWeights(NamedTuple):
     scorers: Mapping[str, Scorer]
     """For each question, with a column for each point."""
     fingerprint: str
@@ -47,10 +47,10 @@ class Weights(NamedTuple):
 
 
 @cache
-def load_weights(path: Path = WEIGHTS) -> Weights:
+def load_weights(path: Path = WEIGHTS) -> JudgeWeights:
     with np.load(path) as arrays:
 
         def scorer(name: str) -> Scorer:
             return Scorer(arrays[f"{name} features"].tobytes().decode().split("\n"), arrays[f"{name} weights"])
 
-        return Weights({name: scorer(name) for name in QUESTIONS}, str(arrays["source"]))
+        return JudgeWeights({name: scorer(name) for name in QUESTIONS}, str(arrays["source"]))

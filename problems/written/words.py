@@ -32,7 +32,7 @@ _TOKEN = re.compile(
 _PUNCTUATION = {"。": ".", "’": "'", "‘": "'", "−": "-", "–": "—", "【": "(", "】": ")", "\r": "\n", "\u2028": "\n"}
 
 
-class Word(NamedTuple):
+class TypedWord(NamedTuple):
     """An English word, a Chinese character, a number or a sign."""
 
     text: str
@@ -65,11 +65,11 @@ def stem(word: str) -> str:
     return str(EnglishStemmer().stemWord(word)) if word.isascii() and len(word) > 2 else word
 
 
-def split(typed: str) -> list[Word]:
+def split(typed: str) -> list[TypedWord]:
     folded = [_fold(character) for character in typed]
     origins = [place for place, characters in enumerate(folded) for _ in characters]
     return [
-        Word(GAP if token["gap"] else token[0], origins[token.start()], origins[token.end() - 1] + 1)
+        TypedWord(GAP if token["gap"] else token[0], origins[token.start()], origins[token.end() - 1] + 1)
         for token in _TOKEN.finditer("".join(folded))
         if not token["skipped"]
     ]
@@ -81,7 +81,7 @@ def _sound(text: str) -> str:
     return anyascii(text).lower().removesuffix("g")
 
 
-def _same(words: Sequence[Word], places: range, term: str) -> int:
+def _same(words: Sequence[TypedWord], places: range, term: str) -> int:
     return sum(words[at].text == character for at, character in zip(places, term, strict=True))
 
 
@@ -99,10 +99,12 @@ class Speller:
         self._known = frozenset(known)
         self._respellings = respellings
 
-    def mend(self, words: Sequence[Word]) -> list[Word]:
+    def mend(self, words: Sequence[TypedWord]) -> list[TypedWord]:
         """The words, respelled and stemmed."""
         mended = [
-            Word(stem(text), word.start, word.end) for word in words for text in self._respell(word.text).split(" ")
+            TypedWord(stem(text), word.start, word.end)
+            for word in words
+            for text in self._respell(word.text).split(" ")
         ]
         sounds = tuple(_sound(word.text) if is_han(word.text) else "" for word in mended)
         alike = [

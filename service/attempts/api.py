@@ -18,7 +18,7 @@ from service.attempts.schemas import (
     SubmissionOut,
     TypedIn,
 )
-from service.people.accounts.models import Use
+from service.people.accounts.models import TokenUse
 from service.people.courses.access import find_member
 from service.platform.db import Json
 from service.platform.web.blueprints import api_blueprint, many, with_shortcut
@@ -72,7 +72,7 @@ def get_problem(variant_id: int) -> ProblemOut:
     return views.problem_view(db(), find_work(db(), user(), variant_id, history=actions.MOST_ATTEMPTS))
 
 
-def _autosave(token: str, use: Use, variant_id: int) -> Json | None:
+def _autosave(token: str, use: TokenUse, variant_id: int) -> Json | None:
     try:
         draft = DraftIn.model_validate(request.get_json(silent=True))
     except ValidationError:

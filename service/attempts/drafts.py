@@ -11,7 +11,7 @@ import problems
 from service.attempts.models import Sitting, Variant
 from service.attempts.papers import Work
 from service.attempts.schemas import DraftIn
-from service.people.accounts.models import Use
+from service.people.accounts.models import TokenUse
 from service.people.accounts.tokens import HOLDER_ID, as_offered
 from service.people.courses.access import require_unlocked
 from service.people.courses.models import Course, Member
@@ -123,7 +123,7 @@ def _known_parts(_site: Site, _variant_id: int) -> set[str]:
     return set()
 
 
-def save_if_plainly_open(site: Site, token: str, use: Use, variant_id: int, draft: DraftIn) -> Saved | None:
+def save_if_plainly_open(site: Site, token: str, use: TokenUse, variant_id: int, draft: DraftIn) -> Saved | None:
     """`save_draft` for the holder of a token, committed.
 
     This is most of a class's requests, so one statement serves where the set is open by its common times or the

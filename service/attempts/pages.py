@@ -5,7 +5,7 @@ from service.attempts import actions, api, exams, room_api, views
 from service.attempts.issuing import issue_if_readable
 from service.attempts.papers import Paper, Work, find_holders_paper, find_paper, find_work
 from service.attempts.schemas import HandIn, SheetIn
-from service.people.accounts.models import Use
+from service.people.accounts.models import TokenUse
 from service.people.courses.access import find_member
 from service.platform.i18n import N_
 from service.platform.schemas import validate
@@ -39,7 +39,7 @@ def course(course_id: int) -> ResponseReturnValue:
     return render_template("attempts/course.html", actor=find_member(db(), user(), course_id))
 
 
-def _find_paper_with_its_student(token: str, use: Use, set_id: int) -> None:
+def _find_paper_with_its_student(token: str, use: TokenUse, set_id: int) -> None:
     if found := find_holders_paper(db(), token, use, set_id):
         g.visitor, g.paper = found
 

@@ -11,7 +11,7 @@ from sqlalchemy.orm import aliased, contains_eager, joinedload
 from service.attempts.locking import lock_work_of
 from service.attempts.models import Sitting, Submission, Variant
 from service.attempts.scoring import Standing
-from service.people.accounts.models import Use, User
+from service.people.accounts.models import TokenUse, User
 from service.people.accounts.tokens import HOLDER_ID, as_offered
 from service.people.courses.access import not_found, or_not_found, require_unlocked
 from service.people.courses.models import Member
@@ -221,7 +221,7 @@ def find_paper(db: Db, user: User, set_id: int) -> Paper:
     return or_not_found(row and _if_visible(_paper(*row)))
 
 
-def find_holders_paper(db: Db, token: str, use: Use, set_id: int) -> tuple[User, Paper] | None:
+def find_holders_paper(db: Db, token: str, use: TokenUse, set_id: int) -> tuple[User, Paper] | None:
     """`token_holder` and `find_paper` in one query. None where either would refuse."""
     row = db.execute(_HOLDERS_PAPER, {"set": set_id} | as_offered(token, use, db.now)).unique().one_or_none()
     paper = row and _if_visible(_paper(*row[:-1]))

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from multiprocessing.process import BaseProcess
 
-Work = Callable[[threading.Event], None]
+Routine = Callable[[threading.Event], None]
 """Runs until the event is set."""
 
 TICK_SECONDS = 0.1
@@ -19,7 +19,7 @@ _SECONDS_TO_FINISH = 30
 log = logging.getLogger(__name__)
 
 
-def _run_child(work: Work, parent: int) -> None:
+def _run_child(work: Routine, parent: int) -> None:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_signal: stop.set())
     # A terminal sends these to every process, and the parent decides.
@@ -37,13 +37,13 @@ def _run_child(work: Work, parent: int) -> None:
     work(stop)
 
 
-def _fork(work: Work) -> BaseProcess:
+def _fork(work: Routine) -> BaseProcess:
     process = multiprocessing.get_context("fork").Process(target=_run_child, args=[work, os.getpid()])
     process.start()
     return process
 
 
-def supervise(works: Sequence[Work], on_started: Callable[[], None]) -> None:
+def supervise(works: Sequence[Routine], on_started: Callable[[], None]) -> None:
     """SIGTERM lets each process finish, SIGINT does not, and SIGHUP replaces them."""
     received: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

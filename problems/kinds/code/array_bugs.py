@@ -7,7 +7,7 @@ import numpy as np
 
 from problems.kinds.code import words
 from problems.kinds.code.arrays import Array, Data, Weights
-from problems.kinds.code.interfaces import Function, Layout
+from problems.kinds.code.interfaces import Function, FunctionLayout
 from problems.kinds.code.simulation import Bug
 from problems.kinds.code.unit import Values, upstream
 from problems.marking.mechanical_words import EXCHANGED, OTHER_QUANTITY
@@ -62,7 +62,7 @@ def _misplaced(function: Function, mistake: Mistake, read: Change, write: Change
     yield Bug(mistake, habits={"reads": read}, is_backward=True)
 
 
-def _gate_orders(layout: Layout, function: Function) -> Iterator[Bug]:
+def _gate_orders(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     unit, wanted = layout.unit, layout.gate_order
     for order in permutations(wanted) if len(wanted) <= _MOST_GATES_PERMUTED else ():
         moved = {gate: source for gate, source in zip(order, wanted, strict=True) if gate != source}
@@ -84,7 +84,7 @@ def _gate_orders(layout: Layout, function: Function) -> Iterator[Bug]:
             yield from _misplaced(function, mistake, read, write, mistake)
 
 
-def _interleaved(layout: Layout, function: Function) -> Iterator[Bug]:
+def _interleaved(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     fused = [each.quantities for each in layout.weights if each.blocks[1:]]
 
     def read(values: Values) -> Values:
@@ -103,7 +103,7 @@ def _interleaved(layout: Layout, function: Function) -> Iterator[Bug]:
         yield from _misplaced(function, mistake, read, write, mistake)
 
 
-def _concatenations(layout: Layout, function: Function) -> Iterator[Bug]:
+def _concatenations(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     if joined := [each for each in layout.weights if each.blocks[0][1:]]:
         yield from _crossed(function, joined, words.JOINED_WRONGLY)
         return
@@ -130,7 +130,7 @@ def _crossed(function: Function, joined: Sequence[Weights], said: Text) -> Itera
     yield from _misplaced(function, mistake, read, write, mistake)
 
 
-def _reshapes(layout: Layout, function: Function, forward: Function, values: Values) -> Iterator[Bug]:
+def _reshapes(layout: FunctionLayout, function: Function, forward: Function, values: Values) -> Iterator[Bug]:
     def taken(order: Sequence[int]) -> Callable[[Value], Value]:
         return lambda array: array.reshape([array.shape[axis] for axis in order]).transpose(np.argsort(order))
 
@@ -153,7 +153,7 @@ def _reshapes(layout: Layout, function: Function, forward: Function, values: Val
             yield habit(mistake, **{name + back: _repacked(arrays, change(order))})
 
 
-def _arguments(layout: Layout, function: Function) -> Iterator[Bug]:
+def _arguments(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     reads = "reads_back" if function.is_backward else "reads"
     data = [each for each in function.inputs if isinstance(each, Data)]
     for array in data:
@@ -175,7 +175,7 @@ def _confusions(arrays: Sequence[Data], where: str) -> Iterator[Bug]:
                 yield habit(mistake, **{where: renaming({wanted.quantity: found.quantity})})
 
 
-def _results(layout: Layout, function: Function) -> Iterator[Bug]:
+def _results(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     returns = "returns_back" if function.is_backward else "returns"
     yield from _confusions([each for each in function.outputs if isinstance(each, Data)], returns)
     for name, quantities in groups(function.outputs):
@@ -210,7 +210,7 @@ def _results(layout: Layout, function: Function) -> Iterator[Bug]:
         yield habit(mistake, rereads={each: f"d{each}" for each in quantities})
 
 
-def _readouts(layout: Layout, function: Function) -> Iterator[Bug]:
+def _readouts(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     def softmax_over(axes: tuple[int, ...]) -> Change:
         def change(found: Values, given: Values) -> Values:
             powers = np.exp(given["W_y"][..., 0] @ found["h"] + given["b_y"])
@@ -233,7 +233,7 @@ def _readouts(layout: Layout, function: Function) -> Iterator[Bug]:
             )
 
 
-def array_bugs(layout: Layout, function: Function, forward: Function, values: Values) -> Iterator[Bug]:
+def array_bugs(layout: FunctionLayout, function: Function, forward: Function, values: Values) -> Iterator[Bug]:
     """`values` has an example of each argument and each result."""
     yield from _gate_orders(layout, function)
     yield from _concatenations(layout, function)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from problems.kinds.code.array_bugs import array_bugs
 from problems.kinds.code.equation_bugs import equation_bugs
-from problems.kinds.code.evidence import Evidence, Trial
-from problems.kinds.code.interfaces import Layout
+from problems.kinds.code.evidence import Evidence, ProbeResult
+from problems.kinds.code.interfaces import FunctionLayout
 from problems.kinds.code.loop_bugs import loop_bugs
 from problems.kinds.code.options import Role
 from problems.kinds.code.probes import MAIN, ONE_STEP, Probes, forward_of
@@ -26,7 +26,7 @@ Bugs = tuple[Bug, ...]
 
 
 @lru_cache(maxsize=128)
-def _of_code(layout: Layout, role: Role) -> list[Bug]:
+def _of_code(layout: FunctionLayout, role: Role) -> list[Bug]:
     function, forward = layout.functions[role], layout.functions[forward_of(role)]
     values = Probes([layout], role, "")[MAIN].values
     values = Program(layout.unit)(layout.unit, function, values) | values
@@ -42,16 +42,16 @@ class _Guess(NamedTuple):
     turn: int
     bugs: Bugs
     wrong: frozenset[str] = frozenset()
-    trial: Trial | None = None
+    trial: ProbeResult | None = None
     """The first that it does not fit."""
 
 
-class Search:
+class BugSearch:
     def __init__(self) -> None:
         self._left, self._turns = BUDGET, count()
         self._memo: Memo = {}
 
-    def _guess(self, evidence: Evidence, trials: Sequence[Trial], bugs: Bugs) -> _Guess | None:
+    def _guess(self, evidence: Evidence, trials: Sequence[ProbeResult], bugs: Bugs) -> _Guess | None:
         unit = evidence.layout.unit
         program = Program(unit, bugs, self._memo)
         cost = _OVERHEAD + len(unit.forward_steps) + len(unit.backward_steps) * evidence.function.is_backward
@@ -65,7 +65,7 @@ class Search:
                 return _Guess(len(trials) - place, len(wrong), distance, next(self._turns), bugs, wrong, trial)
         return _Guess(0, 0, 0, next(self._turns), bugs)
 
-    def _candidates(self, evidence: Evidence, guess: _Guess, trial: Trial) -> Iterator[Bug]:
+    def _candidates(self, evidence: Evidence, guess: _Guess, trial: ProbeResult) -> Iterator[Bug]:
         """In one step, a changed equation moves all that follows it, so none is tried that moves a right result."""
         layout, function = evidence.layout, evidence.function
         right = {name for name, value in trial.found.items() if name not in guess.wrong and value.any()}

@@ -61,7 +61,7 @@ def _told(fault: Fault, function: Function) -> Mistake:
 
 
 @dataclass(eq=False)
-class Trial:
+class ProbeResult:
     """One call."""
 
     probe: Probe
@@ -128,22 +128,22 @@ class Trial:
 class Evidence:
     def __init__(self, role: Role, report: Report, probes: Probes) -> None:
         self.role, self.report, self.probes = role, report, probes
-        self._trials: dict[str, Trial] = {}
+        self._trials: dict[str, ProbeResult] = {}
         self.main = self[MAIN]
         self.layout, self.function = self.main.probe.layout, self.main.function
 
-    def __getitem__(self, name: str) -> Trial:
+    def __getitem__(self, name: str) -> ProbeResult:
         if name not in self._trials:
             probe, absent = self.probes[name], Outcome(fault=Fault(kind="missing", name=name))
             outcome = self.report.probes.get(name, absent)
-            self._trials[name] = Trial(probe, probe.layout.functions[self.role], outcome)
+            self._trials[name] = ProbeResult(probe, probe.layout.functions[self.role], outcome)
         return self._trials[name]
 
     @property
-    def marked(self) -> list[Trial]:
+    def marked(self) -> list[ProbeResult]:
         return [self[name] for name in MARKED]
 
-    def with_numbers(self) -> list[Trial]:
+    def with_numbers(self) -> list[ProbeResult]:
         silenced = (name for name in self.probes.silenced if name in self.report.probes)
         return [self[name] for name in (*MARKED, *self.probes.edges, *silenced) if not self[name].fault]
 

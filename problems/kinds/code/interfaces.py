@@ -45,7 +45,7 @@ class Function:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class FunctionLayout:
     unit: Unit
     interface: "Interface"
     stem: str
@@ -102,7 +102,7 @@ def _returning(*members: Tree) -> Tree:
     return Group("", "tuple", members) if members[1:] else members[0]
 
 
-def _whole_sheet(layout: Layout) -> Iterator[Function]:
+def _whole_sheet(layout: FunctionLayout) -> Iterator[Function]:
     """A worksheet that is no recurrence."""
     unit = layout.unit
 
@@ -123,7 +123,7 @@ def _whole_sheet(layout: Layout) -> Iterator[Function]:
         yield Function(f"{layout.stem}_backward", "backward", (*upstreams, Cache()), _returning(*gradients))
 
 
-def _cs231n(layout: Layout) -> Iterator[Function]:
+def _cs231n(layout: FunctionLayout) -> Iterator[Function]:
     unit, data, stem = layout.unit, layout.data, layout.stem
     if not unit.states:
         yield from _whole_sheet(layout)
@@ -159,7 +159,7 @@ def _cs231n(layout: Layout) -> Iterator[Function]:
     )
 
 
-def _coursera(layout: Layout) -> Iterator[Function]:
+def _coursera(layout: FunctionLayout) -> Iterator[Function]:
     data, stem = layout.data, layout.stem
     states = {("a" if state == "h" else state): state for state in layout.unit.states}
     readout = layout.readout("Wy" if layout.unit.gates else "Wya", "by")
@@ -195,13 +195,13 @@ def _coursera(layout: Layout) -> Iterator[Function]:
     )
 
 
-def _class_name(layout: Layout) -> str:
+def _class_name(layout: FunctionLayout) -> str:
     return "".join(
         word.upper() if word in ("rnn", "lstm", "gru", "mgu") else word.title() for word in layout.stem.split("_")
     )
 
 
-def _pytorch(layout: Layout) -> Iterator[Function]:
+def _pytorch(layout: FunctionLayout) -> Iterator[Function]:
     data, name, states = layout.data, _class_name(layout), layout.unit.states
 
     def state(*members: Data) -> Tree:
@@ -227,7 +227,7 @@ def _pytorch(layout: Layout) -> Iterator[Function]:
     )
 
 
-def _cmu(layout: Layout) -> Iterator[Function]:
+def _cmu(layout: FunctionLayout) -> Iterator[Function]:
     """Its plain RNN takes a batch, and is handed its values again. Its gated cells take one example, and keep them."""
     name, states, gated = f"{_class_name(layout)}Cell", layout.unit.states, bool(layout.unit.gates)
 
@@ -249,7 +249,7 @@ def _cmu(layout: Layout) -> Iterator[Function]:
     )
 
 
-def _d2l(layout: Layout) -> Iterator[Function]:
+def _d2l(layout: FunctionLayout) -> Iterator[Function]:
     data, states = layout.data, layout.unit.states
     yield Function(
         layout.stem,
@@ -269,7 +269,7 @@ def _d2l(layout: Layout) -> Iterator[Function]:
 
 @dataclass(frozen=True, eq=False)
 class Interface:
-    functions: Callable[[Layout], Iterator[Function]]
+    functions: Callable[[FunctionLayout], Iterator[Function]]
     axes: Axes
     packing: Packing
     orientation: Orientation

@@ -8,7 +8,7 @@ import numpy as np
 from problems.kinds.code import words
 from problems.kinds.code.array_bugs import Change, each_of, groups, habit, renaming
 from problems.kinds.code.arrays import Data
-from problems.kinds.code.interfaces import Function, Layout, last
+from problems.kinds.code.interfaces import Function, FunctionLayout, last
 from problems.kinds.code.simulation import Bug, Times
 from problems.kinds.code.unit import Unit, Values, upstream
 from problems.marking.mechanical_words import AVERAGED, EXCHANGED, NO_CARRY, OTHER_QUANTITY, WRONG_TIME_STEP
@@ -116,7 +116,7 @@ def _overwriting(
     return overwrite
 
 
-def _backward(layout: Layout, function: Function) -> Iterator[Bug]:
+def _backward(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     unit, [given, *_] = layout.unit, _sequences(function.inputs)
     if unit.states[1:]:
         said = words.sentences([words.NOT_CARRIED.format(name=state) for state in unit.states])
@@ -165,7 +165,7 @@ def _backward(layout: Layout, function: Function) -> Iterator[Bug]:
         yield habit(mistake, overwrites=_overwriting(unit, names, whose=_ALL, by=None))
 
 
-def loop_bugs(layout: Layout, function: Function) -> Iterator[Bug]:
+def loop_bugs(layout: FunctionLayout, function: Function) -> Iterator[Bug]:
     if layout.unit.states and not function.role.startswith("step"):
         yield from _backward(layout, function) if function.is_backward else _forward(layout.unit, function)
         yield from _in_any_loop(function)

@@ -8,9 +8,9 @@ import numpy as np
 
 from problems.kinds.code import carrying, words
 from problems.kinds.code.arrays import Array
-from problems.kinds.code.diagnosis import Bugs, Search
+from problems.kinds.code.diagnosis import Bugs, BugSearch
 from problems.kinds.code.equation_bugs import place_in_words
-from problems.kinds.code.evidence import Evidence, Trial
+from problems.kinds.code.evidence import Evidence, ProbeResult
 from problems.kinds.code.options import Role
 from problems.kinds.code.probes import ONE_EXAMPLE, ONE_STEP, WITHOUT, forward_of
 from problems.kinds.code.simulation import Program
@@ -61,7 +61,7 @@ def _warnings(evidence: Evidence) -> Iterator[Text]:
     yield from (_WARNINGS[name] for name in evidence.probes.edges if not evidence[name].passes)
 
 
-def _sizes(trial: Trial) -> Text:
+def _sizes(trial: ProbeResult) -> Text:
     unit = trial.probe.layout.unit
     sizes = {"N": trial.probe.batch} | ({"T": trial.probe.length} if trial.probe.length > 1 else {})
     sizes |= {"D": unit.shape("x")[0], "H": unit.shape("h")[0]} if unit.cell else {}
@@ -82,7 +82,7 @@ def fault_mark(evidence: Evidence) -> Mark | None:
     return Mark("wrong", 0, trial.fault.id, Text(*("\n".join(each) for each in zip(*said, strict=True))))
 
 
-def _outputs(trial: Trial) -> Iterator[Text]:
+def _outputs(trial: ProbeResult) -> Iterator[Text]:
     """Which are wrong, down to the gate."""
     unit = trial.probe.layout.unit
 
@@ -97,7 +97,7 @@ def _outputs(trial: Trial) -> Iterator[Text]:
         yield words.AGREES.format(outputs=words.listing(right))
 
 
-def _suspects(evidence: Evidence, trial: Trial) -> list[str]:
+def _suspects(evidence: Evidence, trial: ProbeResult) -> list[str]:
     """Where a bug with no name lies."""
     unit = evidence.layout.unit
     if evidence.function.is_backward:
@@ -118,7 +118,7 @@ def _suspects(evidence: Evidence, trial: Trial) -> list[str]:
     return suspects if len(suspects) < len(unit.forward_steps) or not suspects[1:] else []
 
 
-def _plain_to_see(trial: Trial) -> Mistake | None:
+def _plain_to_see(trial: ProbeResult) -> Mistake | None:
     wrong = {each: array for each, array in trial.arrays.items() if not trial.wrong.isdisjoint(each.quantities)}
     if names := [each.name for each, array in wrong.items() if not np.isfinite(array).all()]:
         return words.filled(words.NOT_FINITE, name=words.listing(names))
@@ -129,7 +129,7 @@ def _plain_to_see(trial: Trial) -> Mistake | None:
 
 class _Marker:
     def __init__(self, evidence: Mapping[Role, Evidence], task: Asked) -> None:
-        self._evidence, self._task, self._search = evidence, task, Search()
+        self._evidence, self._task, self._search = evidence, task, BugSearch()
         self.findings: dict[Role, _Finding] = {}
         for role in filter(evidence.__contains__, _RESTS_ON):
             self.findings[role] = self._finding(evidence[role])
@@ -165,7 +165,7 @@ class _Marker:
         note = words.GLOBAL_VARIABLE.feedback.format(name=words.listing(sizes)) if sizes else None
         return _Finding(_wrong(mistake, *_outputs(trial), where, note))
 
-    def _whereabouts(self, evidence: Evidence, trial: Trial) -> Text | None:
+    def _whereabouts(self, evidence: Evidence, trial: ProbeResult) -> Text | None:
         if trial is not evidence.main:
             return words.ONLY_OTHER_SIZES
         if ONE_STEP in evidence.probes.edges and evidence[ONE_STEP].passes:
@@ -208,7 +208,7 @@ class _Marker:
             return True
         return evidence.role == "step-backward" and carrying.follows_from_cache(evidence, forward)
 
-    def _named(self, evidence: Evidence, trial: Trial, bugs: Bugs) -> Mark:
+    def _named(self, evidence: Evidence, trial: ProbeResult, bugs: Bugs) -> Mark:
         said = [bug.feedback for bug in bugs[1:]]
         if not (said or evidence.function.is_backward) and (other := self._search.lookalike(evidence, bugs[0])):
             said.append(words.OR_ELSE.format(feedback=other.feedback))

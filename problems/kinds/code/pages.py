@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from markupsafe import Markup
 
 from problems.kinds.code.arrays import Array, Cache, Data, Group, Weights, spelled
-from problems.kinds.code.interfaces import Function, Layout
+from problems.kinds.code.interfaces import Function, FunctionLayout
 from problems.kinds.code.options import Library
 from problems.kinds.code.unit import SIZES, Unit
 from problems.text import Language, Text
@@ -153,7 +153,7 @@ def equations(unit: Unit, language: Language) -> Markup:
     return typesetting.equations(unit.task.notation, unit.equations) + legend
 
 
-def layout_text(layout: Layout, functions: Sequence[Function], language: Language) -> str:
+def layout_text(layout: FunctionLayout, functions: Sequence[Function], language: Language) -> str:
     unit = layout.unit
     notes = [_COLUMNS, *[_LETTERS] * bool(unit.cell), *[_OUTPUT_LETTER] * (layout.interface.readout != "none")]
     rows = [

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from problems.kinds.code.arrays import Data
-from problems.kinds.code.interfaces import Function, Layout
+from problems.kinds.code.interfaces import Function, FunctionLayout
 from problems.kinds.code.options import Role
 from problems.kinds.code.unit import Unit, Values, upstream
 from problems.worksheet.arithmetic import Value
@@ -51,7 +51,7 @@ def _drawn(rng: Generator, unit: Unit, name: str, leading: tuple[int, ...], batc
 @dataclass(frozen=True, eq=False)
 class Probe:
     name: str
-    layout: Layout
+    layout: FunctionLayout
     values: Values
     length: int
     """How many times the unit is run."""
@@ -64,7 +64,7 @@ class Probe:
 class Probes:
     """Those of one forward function and its backward one, drawn as they are needed."""
 
-    def __init__(self, layouts: Sequence[Layout], role: Role, seed: str) -> None:
+    def __init__(self, layouts: Sequence[FunctionLayout], role: Role, seed: str) -> None:
         self._layouts, self._role, self._seed = layouts, forward_of(role), seed
         self._found: dict[str, Probe] = {}
         unit = layouts[0].unit
@@ -73,7 +73,7 @@ class Probes:
         self.edges = (ONE_EXAMPLE,) * self._batched + (ONE_STEP,) * self._looped
         self.silenced = tuple(WITHOUT + name for name in (*unit.gates, *unit.states[1:]) if unit.gates)
 
-    def _forward(self, layout: Layout) -> Function:
+    def _forward(self, layout: FunctionLayout) -> Function:
         return layout.functions[self._role]
 
     def __getitem__(self, name: str) -> Probe:
@@ -89,7 +89,7 @@ class Probes:
     def _rng(self, name: str) -> Generator:
         return default_rng(int.from_bytes(hashlib.sha256(f"{self._seed} {self._role} {name}".encode()).digest()))
 
-    def _fresh(self, name: str, layout: Layout) -> Values:
+    def _fresh(self, name: str, layout: FunctionLayout) -> Values:
         unit, rng, (batch, length) = layout.unit, self._rng(name), _BATCH_AND_LENGTH[name]
         functions = [each for role, each in layout.functions.items() if forward_of(role) == self._role]
         passed = {quantity for each in functions for array in each.inputs for quantity in array.quantities}

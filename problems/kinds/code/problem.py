@@ -21,7 +21,7 @@ from problems.convention import Convention
 from problems.errors import BadProblemError, UnreadableError, located, one_of
 from problems.kinds.code import pages, words
 from problems.kinds.code.evidence import Evidence
-from problems.kinds.code.interfaces import INTERFACES, Function, Layout
+from problems.kinds.code.interfaces import INTERFACES, Function, FunctionLayout
 from problems.kinds.code.marking import Asked, fault_mark, mark_functions
 from problems.kinds.code.options import CodeGiven, CodeOptions, Role
 from problems.kinds.code.plans import plan, right_loops
@@ -76,7 +76,7 @@ def _units(given: CodeGiven) -> list[Unit]:
 
 
 @lru_cache(maxsize=256)
-def _layouts(written: str) -> list[Layout]:
+def _layouts(written: str) -> list[FunctionLayout]:
     """At each size."""
     given = CodeGiven.model_validate(json.loads(written) | {"seed": "", "functions": ["forward"], "library": "numpy"})
     units, stem = _units(given), given.cell.replace("-", "_") if given.worksheet is None else "cell"
@@ -84,13 +84,13 @@ def _layouts(written: str) -> list[Layout]:
     if sorted(given.gate_order) != sorted(gates):
         raise BadProblemError("gate_order", _GATES.format(gates=" ".join(gates)))
     options = INTERFACES[given.interface], stem, given.axes, given.packing, given.gate_order, given.orientation
-    layouts = [Layout(unit, *options) for unit in units]
+    layouts = [FunctionLayout(unit, *options) for unit in units]
     if given.worksheet is not None:
         _check_worksheet(layouts[0])
     return layouts
 
 
-def _check_worksheet(layout: Layout) -> None:
+def _check_worksheet(layout: FunctionLayout) -> None:
     for role, function in layout.functions.items():
         for array in function.inputs:
             if keyword.iskeyword(array.name) or not array.name.isidentifier() or array.name == "cache":
@@ -107,7 +107,7 @@ def _check_worksheet(layout: Layout) -> None:
             raise BadProblemError("worksheet.values", _TOO_LARGE)
 
 
-def _layouts_of(given: CodeGiven) -> list[Layout]:
+def _layouts_of(given: CodeGiven) -> list[FunctionLayout]:
     return _layouts(given.model_dump_json(include=_LAYOUT))
 
 

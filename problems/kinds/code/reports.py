@@ -46,7 +46,7 @@ class Encoded(Model):
         return decode_array(vars(self))
 
 
-class Line(Model):
+class SourceLine(Model):
     function: Words
     number: Annotated[int, Field(ge=0, le=2**31)]
     text: Words
@@ -56,7 +56,7 @@ class Fault(Model):
     kind: Literal["raised", "none", "count", "missing", "type", "needs"]
     name: Words = ""
     found: Words = ""
-    lines: Annotated[tuple[Line, ...], Field(max_length=2)] = ()
+    lines: Annotated[tuple[SourceLine, ...], Field(max_length=2)] = ()
 
 
 class Outcome(Model):

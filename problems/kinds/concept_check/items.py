@@ -37,7 +37,7 @@ def _short(text: Text) -> Text:
 ShortText = Annotated[Text, AfterValidator(_short)]
 
 
-class Option(Model):
+class ItemOption(Model):
     label: ShortText
     mistake: Slug | None = None
 
@@ -50,7 +50,7 @@ class Item(Model):
     prompt: ShortText
     left: Annotated[list[ShortText], Field(max_length=8)]
     """What a matching asks to be matched; otherwise empty."""
-    options: Annotated[list[Option], Field(min_length=2, max_length=MAX_CHOICES)]
+    options: Annotated[list[ItemOption], Field(min_length=2, max_length=MAX_CHOICES)]
     right: Annotated[list[StrictInt], Field(min_length=1, max_length=MAX_CHOICES)]
     """Places in `options`; in a matching, one for each of `left`."""
     explanation: ShortText
@@ -78,7 +78,7 @@ class BankItem:
             prompt=_text(entry["prompt"]),
             left=[_text(each) for each in entry.get("left", [])],
             options=[
-                Option(label=_text(each), mistake=each[2] if isinstance(each, list) and each[2:] else None)
+                ItemOption(label=_text(each), mistake=each[2] if isinstance(each, list) and each[2:] else None)
                 for each in entry["right"] + entry["wrong"]
             ],
             right=list(range(len(entry["right"]))),

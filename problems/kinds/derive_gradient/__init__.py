@@ -19,9 +19,9 @@ from problems.errors import BadProblemError, one_of
 from problems.kinds.derive_gradient.calculus import MISTAKE_IDS, Slip
 from problems.kinds.derive_gradient.keys import Keys, keys_of
 from problems.kinds.derive_gradient.pages import link_label, solution, statement, whole_label
-from problems.kinds.derive_gradient.questions import Derivative, Level, Link, id_of, questions_of
+from problems.kinds.derive_gradient.questions import Derivative, Level, StepDerivative, id_of, questions_of
 from problems.marking.equivalence import Key
-from problems.marking.formula_box import Reading
+from problems.marking.formula_box import TypedFormula
 from problems.marking.marker import carried, may_carry
 from problems.marking.mistakes import MISTAKES
 from problems.marks import CORRECT, Mark
@@ -185,19 +185,19 @@ class DeriveGradient(Problem[DeriveGiven, DeriveOptions]):
     def key(self) -> dict[str, str]:
         return dict(_key(self._keys))
 
-    def read(self, part: Part, typed: str) -> Reading:
+    def read(self, part: Part, typed: str) -> TypedFormula:
         return self._keys.box.read(typed, self._keys.whole)
 
-    def echo(self, part: Part, value: Reading) -> Markup:
+    def echo(self, part: Part, value: TypedFormula) -> Markup:
         return self._keys.box.echo(value.formula)
 
-    def gist(self, part: Part, value: Reading) -> str:
+    def gist(self, part: Part, value: TypedFormula) -> str:
         return self._keys.box.gist(value)
 
-    def mark(self, values: Mapping[str, Reading]) -> Mapping[str, Mark]:
+    def mark(self, values: Mapping[str, TypedFormula]) -> Mapping[str, Mark]:
         keys = self._keys
         marks: dict[str, Mark] = {}
-        wrong: dict[Link, Expression] = {}
+        wrong: dict[StepDerivative, Expression] = {}
         for name, link in _steps(keys).items():
             if name in values:
                 marks[name] = self._against(keys.links[link], values[name], keys.slips[link])
@@ -208,7 +208,7 @@ class DeriveGradient(Problem[DeriveGiven, DeriveOptions]):
             marks[ANSWER] = self._whole(values[ANSWER], wrong if may_carry(unnamed) else {})
         return marks
 
-    def _whole(self, answer: Reading, own: Mapping[Link, Expression]) -> Mark:
+    def _whole(self, answer: TypedFormula, own: Mapping[StepDerivative, Expression]) -> Mark:
         """`own` holds the student's wrong links, where credit may be carried from them."""
         keys, alike = self._keys, self._keys.box.space.alike
         mark = self._against(keys.whole, answer, keys.slips_of_whole(own) if own else keys.usual_slips)
@@ -218,7 +218,7 @@ class DeriveGradient(Problem[DeriveGiven, DeriveOptions]):
         trivial = any(alike(number, answer.formula) for number in (ZERO, ONE))
         return Mark("wrong", 0, reveal=mark.reveal) if trivial else carried()
 
-    def _against(self, key: Key, answer: Reading, slips: Iterable[Slip]) -> Mark:
+    def _against(self, key: Key, answer: TypedFormula, slips: Iterable[Slip]) -> Mark:
         if (mark := self._keys.box.mark(key, answer)) is CORRECT:
             return mark
         matches = {mistake for mistake, formula in slips if key.space.alike(formula, answer.formula)}
@@ -237,7 +237,7 @@ class DeriveGradient(Problem[DeriveGiven, DeriveOptions]):
 
 
 @cache
-def _steps(keys: Keys) -> dict[str, Link]:
+def _steps(keys: Keys) -> dict[str, StepDerivative]:
     """The links that are asked on the way. A local derivative is its own answer."""
     return {keys.question.part_id(link): link for link in keys.question.links if keys.question.level != "local"}
 
@@ -249,7 +249,7 @@ def _in_words(latex: str) -> str:
 
 @cache
 def _parts(keys: Keys) -> list[Part]:
-    def part(name: str, label: str, link: Link, group: Text | None) -> Part:
+    def part(name: str, label: str, link: StepDerivative, group: Text | None) -> Part:
         of, by = (_in_words(side) for side in label.split("/"))
         first = name == next(iter(_steps(keys)), ANSWER)
         guide = formula_help(tuple(keys.box.vocabulary.labels)) if first else None

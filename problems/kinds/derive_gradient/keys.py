@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from problems.kinds.derive_gradient.calculus import LOSS, Slip, derivative, equations_of, slips_in
 from problems.kinds.derive_gradient.names import names_of
-from problems.kinds.derive_gradient.questions import Derivative, Link
+from problems.kinds.derive_gradient.questions import Derivative, StepDerivative
 from problems.marking.equivalence import Key
 from problems.worksheet.entrywise import PLUS, TIMES
 from problems.worksheet.expression import Expression
@@ -18,7 +18,7 @@ class Keys:
         self.box = self.names.box
 
     @cached_property
-    def links(self) -> dict[Link, Key]:
+    def links(self) -> dict[StepDerivative, Key]:
         equations = equations_of(self.question.cell)
         return {
             link: Key(self.names.at(derivative(equations, link.of, link.by), link.time), self.box.space)
@@ -30,22 +30,22 @@ class Keys:
         return Key(self.chained({}), self.box.space)
 
     @cached_property
-    def slips(self) -> dict[Link, list[Slip]]:
+    def slips(self) -> dict[StepDerivative, list[Slip]]:
         return {
             link: [(name, self.names.at(each, link.time)) for name, each in slips_in(self.question.cell, *link[:2])]
             for link in self.question.links
         }
 
-    def chained(self, own: Mapping[Link, Expression], only: int | None = None) -> Expression:
+    def chained(self, own: Mapping[StepDerivative, Expression], only: int | None = None) -> Expression:
         """The chain rule, along all paths or `only` one, with `own` formulas in place of the keys of some links."""
         paths = self.question.paths if only is None else [self.question.paths[only]]
         products = (_product([own.get(link) or self.links[link].formula for link in path]) for path in paths)
         first, *others = products
         return PLUS(first, *others) if others else first
 
-    def slips_of_whole(self, own: Mapping[Link, Expression]) -> Iterator[Slip]:
+    def slips_of_whole(self, own: Mapping[StepDerivative, Expression]) -> Iterator[Slip]:
         """A mistake in one link or in all that allow it, or a path left out."""
-        everywhere: dict[str, dict[Link, Expression]] = {}
+        everywhere: dict[str, dict[StepDerivative, Expression]] = {}
         for link, slips in self.slips.items():
             for mistake, wrong in slips:
                 everywhere.setdefault(mistake, {})[link] = wrong

@@ -24,7 +24,7 @@ _IN_OTHER_BOOKS = {"z": ("u",), "n": ("c",)}
 """Further letters for a gate: Ng's update gate is u, and his candidate c."""
 
 
-class Names:
+class QuantityNames:
     """For a cell that runs for one step, which is then called t, or for two."""
 
     def __init__(self, cell: Cell, times: tuple[int, ...], has_loss: bool) -> None:
@@ -123,4 +123,4 @@ def _sum_in(name: Reference) -> Reference:
     return Reference(IDS.inner(name.name), name.index)
 
 
-names_of = cache(Names)
+names_of = cache(QuantityNames)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from problems.cells.files import shared
 from problems.kinds.derive_gradient.calculus import LOSS, TARGET, memory_of, now
 from problems.kinds.derive_gradient.keys import Keys
-from problems.kinds.derive_gradient.questions import Link, routes
+from problems.kinds.derive_gradient.questions import StepDerivative, routes
 from problems.text import Language, Text
 from problems.typeset import markdown
 from problems.worksheet.entrywise import SIGMOID, TANH, applies
@@ -59,7 +59,7 @@ _CHAIN = Text(
 _BREAKABLE = breakable(LATEX)
 
 
-def link_label(keys: Keys, link: Link) -> str:
+def link_label(keys: Keys, link: StepDerivative) -> str:
     immediate = "^{+}" if link.time == 2 and not link.by.index else ""
     latex = keys.names.latex
     return rf"\partial{immediate} {latex(link.of, link.time)}/\partial {latex(link.by, link.time)}"
@@ -122,7 +122,7 @@ def statement(keys: Keys, language: Language) -> Markup:
     return in_colour(markdown("\n\n".join((opening, "\\\n".join(equations), task))), keys.names.colours)
 
 
-def _between(keys: Keys, link: Link) -> list[Reference]:
+def _between(keys: Keys, link: StepDerivative) -> list[Reference]:
     """The equations on a path from `by` to `of`, outermost first."""
     passed = {name for route in routes(keys.question.cell, link.of, link.by) for name in route[:-1]}
     return [name for name in reversed(keys.names.equations) if name in passed]

@@ -14,7 +14,7 @@ Level = Literal["local", "one-step", "two-steps"]
 _MANY_ROUTES = 3
 
 
-class Link(NamedTuple):
+class StepDerivative(NamedTuple):
     """The derivative of `of` by `by` through one step's equations."""
 
     of: Reference
@@ -22,7 +22,7 @@ class Link(NamedTuple):
     time: int = 1
 
 
-Path = tuple[Link, ...]
+Path = tuple[StepDerivative, ...]
 
 
 def id_of(name: Reference, time: int | None = None) -> str:
@@ -62,7 +62,7 @@ class Derivative:
         long = sum(len(routes(self.cell, link.of, link.by)) >= _MANY_ROUTES for link in self.links)
         return long <= (self.level != "local")
 
-    def part_id(self, link: Link) -> str:
+    def part_id(self, link: StepDerivative) -> str:
         time = link.time if self.times[1:] else None
         return f"d{id_of(link.of, time)}_d{id_of(link.by, time)}"
 
@@ -80,7 +80,7 @@ def _chain(cell: Cell, of: Reference, by: Reference, time: int = 1) -> Path:
     """The links between the quantities that every route passes."""
     first, *others = routes(cell, of, by)
     passed = (name for name in first if all(name in route for route in others))
-    return tuple(Link(*pair, time) for pair in pairwise(passed))
+    return tuple(StepDerivative(*pair, time) for pair in pairwise(passed))
 
 
 def _within_a_step(cell: Cell) -> Iterator[Derivative]:
@@ -97,22 +97,24 @@ def _over_two_steps(cell: Cell) -> Iterator[Derivative]:
     memory, others = now(name), [state for state in cell.states if state != name]
     if not (routes(cell, memory, before(name)) and routes(cell, HIDDEN, memory)):
         return
-    back = Link(memory, before(name), 2)
+    back = StepDerivative(memory, before(name), 2)
 
     def question(target: str, *paths: Path, omission: str | None = None) -> Derivative:
         return Derivative(cell, target, paths, omission, memory_path_only=bool(others))
 
     for weight in map(Reference, cell.parameters):
         if routes(cell, memory, weight):  # It acts at step 2, and at step 1 through the state between them.
-            paths = (Link(memory, weight, 2),), (back, Link(memory, weight))
+            paths = (StepDerivative(memory, weight, 2),), (back, StepDerivative(memory, weight))
             yield question(f"d{name}2/d{weight.name}", *paths, omission="one-step-only")
     for first in (before(name), now("x")):
         if routes(cell, memory, first):
-            yield question(f"dh2/d{id_of(first, 1)}", (*_chain(cell, HIDDEN, memory, 2), back, Link(memory, first)))
+            yield question(
+                f"dh2/d{id_of(first, 1)}", (*_chain(cell, HIDDEN, memory, 2), back, StepDerivative(memory, first))
+            )
     losses = _chain(cell, LOSS, memory), (*_chain(cell, LOSS, memory, 2), back)
     yield question(f"dL/d{name}1", *losses, omission="no-cell-carry" if others else "no-hidden-carry")
     across = [
-        (Link(memory, before(state), 2), Link(now(state), memory))
+        (StepDerivative(memory, before(state), 2), StepDerivative(now(state), memory))
         for state in others
         if routes(cell, memory, before(state)) and routes(cell, now(state), memory)
     ]

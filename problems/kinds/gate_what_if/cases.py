@@ -57,9 +57,7 @@ _Extreme = Annotated[Literal[0, 1], BeforeValidator(from_digit)]
 
 
 class _Extremes(Model):
-    forced: Annotated[
-        dict[Name, _Extreme], Field(min_length=1, max_length=16)
-    ]
+    forced: Annotated[dict[Name, _Extreme], Field(min_length=1, max_length=16)]
     asked: Name
 
     @property

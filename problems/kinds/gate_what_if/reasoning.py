@@ -65,10 +65,10 @@ class Reasoning:
         self.references = {name: self._sheet.quantities[name].now for name in ("x", *self.equations, *cell.parameters)}
         for state in cell.states:
             self.references[f"{state}_prev"] = Reference(state, Index("t", -1), self.references[state].shape)
-        self.moved = self.following({*self.switches, *cell.states})
+        self.moved = self.downstream_of({*self.switches, *cell.states})
         """The states, and whatever else a switch or a new state goes into, but for the gates."""
 
-    def following(self, names: Collection[str]) -> list[str]:
+    def downstream_of(self, names: Collection[str]) -> list[str]:
         """Those of them that have an equation and what is made from them, in order. It stops at a gate."""
         found: list[str] = []
         for name, formula in self.equations.items():
@@ -142,7 +142,7 @@ class Reasoning:
     @cached_property
     def state_steps(self) -> list[str]:
         """The new states, and what lies between them. Without gates, all that the weights go into."""
-        after = self.following(self.cell.states) if self.gates else self.moved
+        after = self.downstream_of(self.cell.states) if self.gates else self.moved
         needed = {name for state in self.cell.states for name in self.behind(state, after)}
         return [name for name in after if name in needed]
 

@@ -14,7 +14,7 @@ from problems.cells.cell import cell
 from problems.cells.pages import general_notation
 from problems.convention import BookName, Convention
 from problems.errors import BadProblemError
-from problems.kinds.gradient_flow.sections import Bias, Comparison, Power
+from problems.kinds.gradient_flow.sections import Bias, Comparison, PowerSection
 from problems.marking.misconceptions import known
 from problems.parts import Part
 from problems.plots import line_chart
@@ -39,13 +39,13 @@ def _in_symbols(text: Text, symbols: BookName) -> Text:
 
 
 class Given(Model):
-    power: Power | None = None
+    power: PowerSection | None = None
     comparison: Comparison | None = None
     bias: Bias | None = None
     symbols: BookName = "course"
 
     @property
-    def sections(self) -> list[Power | Comparison | Bias]:
+    def sections(self) -> list[PowerSection | Comparison | Bias]:
         return [section for section in (self.power, self.comparison, self.bias) if section]
 
     @model_validator(mode="after")
@@ -55,7 +55,11 @@ class Given(Model):
         return self
 
 
-_SECTIONS: dict[str, type[Power | Comparison | Bias]] = {"power": Power, "comparison": Comparison, "bias": Bias}
+_SECTIONS: dict[str, type[PowerSection | Comparison | Bias]] = {
+    "power": PowerSection,
+    "comparison": Comparison,
+    "bias": Bias,
+}
 
 
 class Options(BuiltInOptions):

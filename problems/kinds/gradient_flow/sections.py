@@ -24,7 +24,7 @@ def _decay(factor: float, steps: int) -> list[tuple[float, float]]:
     return [(step, factor**step) for step in range(0, steps + 1, 1 + steps // 50)]
 
 
-class Power(Model):
+class PowerSection(Model):
     factor: Share
     near: Steps
     far: Steps

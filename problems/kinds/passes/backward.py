@@ -17,7 +17,16 @@ from problems.cells.pages import backward_equations, backward_notation, describe
 from problems.convention import Convention
 from problems.errors import BadProblemError
 from problems.kinds.passes.base import Pass, PassGiven, PassOptions
-from problems.kinds.passes.networks import PATIENCE, SAMPLE, SHORT, SPARED, batch_sizes, drawing, networks, tenths
+from problems.kinds.passes.networks import (
+    MOST_BATCHES,
+    SAMPLE_SIZE,
+    SHORT,
+    SPARED,
+    batch_sizes,
+    drawing,
+    networks,
+    tenths,
+)
 from problems.marking.mechanical_words import MECHANICAL
 from problems.marking.mistakes import BACKWARD, TOO_FEW_DECIMALS
 from problems.marking.sampling import Sampler
@@ -138,8 +147,8 @@ def _sampler(cell: Cell, sizes: Sizes, steps: int, *, deltas: bool, update: bool
         lambda values: _tolerances(task, values, BATCHES),
         typical=False,
         batch_sizes=batch_sizes(sizes),
-        patience=PATIENCE,
-        sample_size=SAMPLE,
+        most_batches=MOST_BATCHES,
+        sample_size=SAMPLE_SIZE,
         spared=_SPARED_WHEN_LONG if steps > SHORT else SPARED,
     )
 

@@ -16,7 +16,16 @@ from problems.cells.pages import described
 from problems.convention import Convention
 from problems.kinds.passes.base import Pass, PassGiven, PassOptions
 from problems.kinds.passes.drawn_diagrams import DRAWN, diagrams
-from problems.kinds.passes.networks import PATIENCE, SAMPLE, SHORT, SPARED, batch_sizes, drawing, networks, tenths
+from problems.kinds.passes.networks import (
+    MOST_BATCHES,
+    SAMPLE_SIZE,
+    SHORT,
+    SPARED,
+    batch_sizes,
+    drawing,
+    networks,
+    tenths,
+)
 from problems.marking.mechanical_words import MECHANICAL
 from problems.marking.mistakes import FORWARD, TOO_FEW_DECIMALS
 from problems.marking.sampling import Sampler
@@ -104,8 +113,8 @@ def _sampler(cell: Cell, sizes: Sizes, steps: int) -> Sampler:
         least_size=20,
         witness=_each_value,
         batch_sizes=batch_sizes(sizes),
-        patience=PATIENCE,
-        sample_size=SAMPLE,
+        most_batches=MOST_BATCHES,
+        sample_size=SAMPLE_SIZE,
         spared=SPARED,
     )
 

@@ -14,8 +14,8 @@ from problems.worksheet.arithmetic import Value
 from problems.worksheet.graph import Worksheet
 from problems.worksheet.values import Source
 
-SAMPLE = 1024
-PATIENCE = 12
+SAMPLE_SIZE = 1024
+MOST_BATCHES = 12
 SHORT = 2
 """The most steps of a pass that is not long."""
 SPARED = 1 / 50

@@ -21,7 +21,7 @@ from service.platform.web.forms import Form
 from service.platform.web.navigation import STAFF, add_entry
 from service.platform.web.resending import repeatable
 from service.platform.web.templating import points
-from service.reports.gradebook.book import Row
+from service.reports.gradebook.book import StudentRow
 from service.reports.gradebook.schemas import Paging, StudentFilter
 from service.sets.actions import find_set
 
@@ -33,7 +33,7 @@ PAGE_SIZE = 500
 
 
 class _Line(NamedTuple):
-    student: Row
+    student: StudentRow
     stored: str
     """Its scores as the page shows them, which the form sends back to tell what its user edited."""
     boxes: list[tuple[int, str | None]]

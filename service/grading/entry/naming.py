@@ -8,13 +8,13 @@ from typing import TypeVar
 from unicodedata import normalize
 
 from service.people.courses.models import Member
-from service.reports.gradebook.book import Row
+from service.reports.gradebook.book import StudentRow
 
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?e\+?0?\d{1,2}")
 _DIGITS_KEPT = 15
 """Of a number, by a spreadsheet."""
 
-StudentT = TypeVar("StudentT", bound=Member | Row)
+StudentT = TypeVar("StudentT", bound=Member | StudentRow)
 
 
 def _plain(text: str | None) -> str:

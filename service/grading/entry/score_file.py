@@ -25,7 +25,7 @@ from service.platform.rounding import round_half_up
 from service.platform.schemas import validate
 from service.platform.site import Db
 from service.platform.uploads import on_line
-from service.reports.gradebook.book import Row
+from service.reports.gradebook.book import StudentRow
 from service.sets.models import Assignment, Question
 
 MOST_FAULTS = 50
@@ -87,7 +87,7 @@ class ScoreFile:
                 cause = _("Problem %(number)s: %(cause)s", number=question.position, cause=cause)
             self._faults.append((row.line, cause))
 
-    def _student(self, row: headers.FileRow, scores: dict[Question, float]) -> Row | None:
+    def _student(self, row: headers.FileRow, scores: dict[Question, float]) -> StudentRow | None:
         """None for a row of totals or averages."""
         cells = {column: tidy(_cell(row, index)) for column, index in self._header.columns.items()}
         student_id, email = cells.get("student_id", ""), cells.get("email", "")
@@ -144,7 +144,7 @@ class ScoreFile:
                 self._compare(row, student, question, scores.get(question), outdated=question in outdated)
 
     def _compare(
-        self, row: headers.FileRow, student: Row, question: Question, score: float | None, *, outdated: bool
+        self, row: headers.FileRow, student: StudentRow, question: Question, score: float | None, *, outdated: bool
     ) -> None:
         now, note = self.board.score(student.id, question.id), _cell(row, self._columns.notes.get(question))
         if score is None or look_alike(now, score):
@@ -165,7 +165,7 @@ class ScoreFile:
             self.changes.append(change)
             self.outcome.changes.append(listed)
 
-    def _outdated(self, student: Row, scores: dict[Question, float], total: float | None) -> set[Question]:
+    def _outdated(self, student: StudentRow, scores: dict[Question, float], total: float | None) -> set[Question]:
         """The cells that were right when the file was downloaded: the student once had them, and its total agrees."""
         if total is None or not self._columns.downloaded:
             return set()

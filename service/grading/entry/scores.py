@@ -21,7 +21,7 @@ from service.platform.i18n import _
 from service.platform.rounding import round_half_up
 from service.platform.site import Db
 from service.platform.web.templating import points
-from service.reports.gradebook.book import Row, set_book
+from service.reports.gradebook.book import StudentRow, set_book
 from service.reports.gradebook.schemas import StudentFilter
 from service.sets.models import Assignment, Question
 
@@ -57,7 +57,7 @@ class Scoreboard:
     def __init__(self, db: Db, actor: Member, assignment: Assignment, selection: StudentFilter | None = None) -> None:
         self._db, self._actor, self.assignment = db, actor, assignment
         self.book = set_book(db, actor, assignment, selection or StudentFilter())
-        self.rows: dict[int, Row] = {row.id: row for row in self.book.students}
+        self.rows: dict[int, StudentRow] = {row.id: row for row in self.book.students}
         self.questions: dict[int, Question] = {question.id: question for question in assignment.questions}
         self._column = {column.id: index for index, column in enumerate(self.book.columns)}
         self._held: dict[int, set[int | None]] = defaultdict(set)

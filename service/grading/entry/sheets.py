@@ -53,7 +53,7 @@ class UnreadableEntryError(InvalidError):
 
 
 @dataclass
-class Found:
+class FoundSheet:
     """What a code stands for: a student's own sheet, a spare one that is nobody's yet, or one that is theirs."""
 
     code: str
@@ -62,7 +62,7 @@ class Found:
     spare: SpareSheet | None
 
 
-def find_sheet(db: Db, actor: Member, assignment: Assignment, typed_code: str) -> Found:
+def find_sheet(db: Db, actor: Member, assignment: Assignment, typed_code: str) -> FoundSheet:
     require(actor, "assistant")
     unknown = NotFoundError(_("None of your sheets for this set has this code."), "code")
     if not (number := number_of(typed_code)):
@@ -72,7 +72,7 @@ def find_sheet(db: Db, actor: Member, assignment: Assignment, typed_code: str) -
     if is_spare and not (spare and spare.assignment_id == assignment.id):
         raise unknown
     if spare and not spare.sitting_id:
-        return Found(code_of(number), assignment, None, spare)
+        return FoundSheet(code_of(number), assignment, None, spare)
     issued = select(Sitting).filter_by(id=spare.sitting_id if spare else row_id, assignment_id=assignment.id)
     if not (sitting := db.scalar(issued.join(Sitting.member).where(in_care_of(actor)))):
         raise unknown
@@ -91,7 +91,7 @@ def find_sheet(db: Db, actor: Member, assignment: Assignment, typed_code: str) -
             code=spare_code(other),
         )
         raise ConflictError(message, "code")
-    return Found(code_of(number), assignment, sitting.member, spare)
+    return FoundSheet(code_of(number), assignment, sitting.member, spare)
 
 
 def _entry_on(variant: Variant) -> Submission | None:
@@ -125,7 +125,7 @@ def _blank(question: Question, problem: AnyProblem) -> TypedProblem:
     )
 
 
-def sheet_view(db: Db, found: Found) -> TypedSheet:
+def sheet_view(db: Db, found: FoundSheet) -> TypedSheet:
     student, problems, sources = found.student, [], set()
     if student is None:
         problems = [_blank(*each) for each in problems_on(found.assignment, or_not_found(found.spare))]
@@ -251,7 +251,7 @@ class _Entry:
             write_overrides(db, self._actor, [sitting], self._by_hand)
 
 
-def _locked_paper(db: Db, actor: Member, found: Found) -> Paper:
+def _locked_paper(db: Db, actor: Member, found: FoundSheet) -> Paper:
     """Its code is looked up again, since the sheet may have been withdrawn or replaced during the wait."""
     paper = paper_of(db, or_not_found(found.student), found.assignment, lock=True)
     if found.spare:
@@ -261,7 +261,7 @@ def _locked_paper(db: Db, actor: Member, found: Found) -> Paper:
     return paper
 
 
-def enter_sheet(db: Db, actor: Member, found: Found, typed: TypedSheetIn) -> None:
+def enter_sheet(db: Db, actor: Member, found: FoundSheet, typed: TypedSheetIn) -> None:
     """Entered again, it mends the first entry."""
     require_unlocked(actor.course)
     if found.student is None:
@@ -280,7 +280,7 @@ def enter_sheet(db: Db, actor: Member, found: Found, typed: TypedSheetIn) -> Non
     _Entry(db, actor, paper, found.code, typed.problems).store()
 
 
-def take_back(db: Db, actor: Member, found: Found, wish: TakeBackIn) -> None:
+def take_back(db: Db, actor: Member, found: FoundSheet, wish: TakeBackIn) -> None:
     """For an entry made under the wrong code or name. The student has their own sheet again, with nothing on it."""
     require_unlocked(actor.course)
     if wish.despite_solutions:

@@ -12,7 +12,7 @@ from service.integrations.exports.canvas import CanvasGroups, CanvasVersions
 from service.integrations.exports.losses import CannotCarryError, notes
 from service.integrations.exports.markup import portable
 from service.integrations.exports.moodle import Moodle
-from service.integrations.exports.pools import ExportedVariant, Pool, Writer, one_of
+from service.integrations.exports.pools import ExportedVariant, FormatWriter, Pool, one_of
 from service.integrations.exports.schemas import DownloadChoices, ExportChoices, Format, PoolOut, ReportOut
 from service.people.courses.access import require
 from service.people.courses.models import Member
@@ -22,7 +22,7 @@ from service.platform.i18n import _
 from service.platform.site import Db
 from service.platform.tables import download
 from service.reports.printing.seeded import draw_question
-from service.reports.printing.tracking import Track
+from service.reports.printing.tracking import ProgressTracker
 from service.sets.actions import describe_set
 from service.sets.images import images_in
 from service.sets.models import Assignment, Image
@@ -31,7 +31,11 @@ from service.sets.schemas import QuestionIn, SetIn
 MOST_BLANKS = 40_000
 """In one file. Its size, and the time to write and to import it, follow this count."""
 
-_WRITERS: dict[Format, type[Writer]] = {"moodle": Moodle, "canvas": CanvasGroups, "canvas-versions": CanvasVersions}
+_WRITERS: dict[Format, type[FormatWriter]] = {
+    "moodle": Moodle,
+    "canvas": CanvasGroups,
+    "canvas-versions": CanvasVersions,
+}
 
 
 class LeftOutError(ConflictError):
@@ -58,7 +62,7 @@ class Export:
         self._questions, self._convention, self._choices = recipe.questions, convention, choices
         self._draws, self._blanks = recipe.pools, 0
 
-    def draw(self, track: Track = iter) -> ReportOut:
+    def draw(self, track: ProgressTracker = iter) -> ReportOut:
         self.pools = [self._pool(number, question) for number, question in enumerate(track(self._questions), 1)]
         return ReportOut(
             problems=[
@@ -102,7 +106,7 @@ class Export:
                 groups[pool.number].append(pool)
         return [one_of(group) for group in groups.values()]
 
-    def content(self, track: Track = iter) -> bytes:
+    def content(self, track: ProgressTracker = iter) -> bytes:
         """Call `draw` first."""
         carried = self._one_for_each_draw()
         if not carried:

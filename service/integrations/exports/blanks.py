@@ -28,7 +28,7 @@ class Slip:
 
 
 @dataclass(frozen=True, slots=True)
-class Number:
+class NumberBlank:
     value: Decimal
     tolerance: Decimal
     refuses_zero: bool
@@ -37,7 +37,7 @@ class Number:
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
+class BlankOption:
     label: Markup
     credit: float
     """What picking it adds to the mark; among ticks, a wrong one takes away."""
@@ -46,7 +46,7 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class ChoiceBlank:
-    options: Sequence[Option]
+    options: Sequence[BlankOption]
     multiple: bool
 
 
@@ -58,7 +58,7 @@ class ExportedPart:
     group: Markup
     label: Markup
     hint: Markup
-    blanks: Sequence[Number | ChoiceBlank]
+    blanks: Sequence[NumberBlank | ChoiceBlank]
     """Row by row."""
     columns: int
 
@@ -120,7 +120,7 @@ class BlankMaker:
         ]
 
     def _asked(
-        self, part: Part, hints: Sequence[Text | None], blanks: Sequence[Number | ChoiceBlank], columns: int
+        self, part: Part, hints: Sequence[Text | None], blanks: Sequence[NumberBlank | ChoiceBlank], columns: int
     ) -> ExportedPart:
         group = phrase(part.group, self.language) if part.group else Markup()
         hint = Markup(" ").join(phrase(each, self.language) for each in hints if each)
@@ -142,7 +142,7 @@ class BlankMaker:
         numbers = [self._number(problem, part, key, power) for key in keys]
         return self._asked(part, hints, numbers, columns_of(part, typed))
 
-    def _number(self, problem: AnyProblem, part: Part, key: NumericKey, power: int) -> Number:
+    def _number(self, problem: AnyProblem, part: Part, key: NumericKey, power: int) -> NumberBlank:
         alone = part.entry == "number"
         value = _shortened(key.value, key.tolerance)
         if abs(value - key.value) > key.tolerance or max(abs(value.adjusted()), power) > _MOST_PLACES:
@@ -154,7 +154,7 @@ class BlankMaker:
         if key.mistakes and not self._names_slips:
             self.losses.add("number-feedback")
         slips = list(self._slips(problem, part, key, power)) if self._names_slips else []
-        return Number(value.scaleb(power), key.tolerance.scaleb(power), zero_is_near and alone, slips)
+        return NumberBlank(value.scaleb(power), key.tolerance.scaleb(power), zero_is_near and alone, slips)
 
     def _reach(self, problem: AnyProblem, part: Part, key: NumericKey, mistake: str, value: Decimal) -> Decimal:
         """How near to a mistake's value an answer must be.
@@ -197,5 +197,5 @@ class BlankMaker:
                 feedback = self._feedback(mark.feedback, telling=mark.telling)
             # Worked solutions name options by letter.
             label = Markup("{}. {}").format(choice.id.upper(), phrase(choice.label, self.language))
-            options.append(Option(label, credit, feedback))
+            options.append(BlankOption(label, credit, feedback))
         return self._asked(part, [_TICK_ALL if multiple else None], [ChoiceBlank(options, multiple)], 1)

@@ -8,9 +8,9 @@ from statistics import fmean
 
 from problems import Text
 from service.integrations.exports import qti
-from service.integrations.exports.blanks import ChoiceBlank, ExportedPart, Number
+from service.integrations.exports.blanks import ChoiceBlank, ExportedPart, NumberBlank
 from service.integrations.exports.losses import CannotCarryError
-from service.integrations.exports.pools import ExportedVariant, Pool, Writer
+from service.integrations.exports.pools import ExportedVariant, FormatWriter, Pool
 from service.integrations.exports.schemas import Loss
 
 LONGEST_TEXT = 16 * 1024 - len("<div></div>")
@@ -29,7 +29,7 @@ _Slot = tuple[str, int]
 """A part's id, and the index of one of its blanks."""
 
 
-def _weighs_ticks_otherwise(blank: Number | ChoiceBlank | None) -> bool:
+def _weighs_ticks_otherwise(blank: NumberBlank | ChoiceBlank | None) -> bool:
     """In Canvas a wrong tick cancels exactly one right one."""
     if not (isinstance(blank, ChoiceBlank) and blank.multiple):
         return False
@@ -46,7 +46,7 @@ def _standing_alone(item: ExportedVariant) -> ExportedVariant:
     return replace(item, parts=[item.parts[0], *later])
 
 
-class _Canvas(Writer):
+class _Canvas(FormatWriter):
     extension = "zip"
     media_type = "application/zip"
     resolution = qti.RESOLUTION
@@ -60,7 +60,7 @@ class _Canvas(Writer):
         where = _ENTRY.format(index=index + 1) if is_vector else _CELL.format(row=row + 1, column=column + 1)
         return f" ({where.render(self.choices.language)})"
 
-    def _questions(self, pool: Pool, item: ExportedVariant, lead: str) -> dict[_Slot, qti.Item]:
+    def _questions(self, pool: Pool, item: ExportedVariant, lead: str) -> dict[_Slot, qti.QtiItem]:
         """Each begins with `lead`."""
         total = sum(asked.part.weight for asked in item.parts)
         questions = {}
@@ -70,10 +70,10 @@ class _Canvas(Writer):
             points = pool.points * asked.part.weight / total / len(asked.blanks)
             for index, blank in enumerate(asked.blanks):
                 html = f"{lead}{group}<p>{asked.label}{self._where(asked, index)}</p>{hint}"
-                questions[asked.part.id, index] = qti.Item(pool.name, html, blank, points)
+                questions[asked.part.id, index] = qti.QtiItem(pool.name, html, blank, points)
         return questions
 
-    def _losses(self, questions: Sequence[qti.Item]) -> set[Loss]:
+    def _losses(self, questions: Sequence[qti.QtiItem]) -> set[Loss]:
         if any(len(question.html) > LONGEST_TEXT for question in questions):
             raise CannotCarryError("too-long")
         return (
@@ -90,7 +90,7 @@ class CanvasGroups(_Canvas):
             raise CannotCarryError("too-many-questions")
         has_numbers = any(not asked.part.choices for asked in pool.items[0].parts)
         only_this = f"<hr><p>{_ONLY_THIS.render(self.choices.language)}</p>" if size > 1 and has_numbers else ""
-        slots: dict[_Slot, list[qti.Item]] = defaultdict(list)
+        slots: dict[_Slot, list[qti.QtiItem]] = defaultdict(list)
         for item in map(_standing_alone, pool.items):
             for slot, question in self._questions(pool, item, f"{item.statement}{only_this}").items():
                 slots[slot].append(question)
@@ -118,11 +118,11 @@ class CanvasGroups(_Canvas):
 class CanvasVersions(_Canvas):
     """A quiz for each variant, whose parts follow one statement. The instructor assigns the quizzes."""
 
-    def _version(self, pool: Pool, item: ExportedVariant) -> list[qti.Item]:
+    def _version(self, pool: Pool, item: ExportedVariant) -> list[qti.QtiItem]:
         questions = list(self._questions(pool, item, "").values())
         if len(questions) == 1:
             return [replace(questions[0], html=f"{item.statement}{questions[0].html}")]
-        return [qti.Item(pool.name, item.statement), *questions]
+        return [qti.QtiItem(pool.name, item.statement), *questions]
 
     def inspect(self, pool: Pool) -> set[Loss]:
         return self._losses([question for item in pool.items for question in self._version(pool, item)])

@@ -12,9 +12,9 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup
 
 from problems import Text
-from service.integrations.exports.blanks import ChoiceBlank, ExportedPart, Number, decimal
+from service.integrations.exports.blanks import ChoiceBlank, ExportedPart, NumberBlank, decimal
 from service.integrations.exports.markup import XML_DECLARATION, add, portable, write_element
-from service.integrations.exports.pools import ExportedVariant, Pool, Writer
+from service.integrations.exports.pools import ExportedVariant, FormatWriter, Pool
 from service.platform.errors import InvalidError
 from service.platform.i18n import _
 from service.sets.images import IMAGE_ADDRESS, media_type
@@ -56,7 +56,7 @@ def _answer(credit: float, text: str, feedback: str = "") -> str:
     return worth + text + (f"#{_inside(feedback)}" if feedback else "")
 
 
-def _blank(blank: Number | ChoiceBlank, weight: int) -> str:
+def _blank(blank: NumberBlank | ChoiceBlank, weight: int) -> str:
     if isinstance(blank, ChoiceBlank):
         shape = "MULTIRESPONSE" if blank.multiple else "MULTICHOICE_V"
         answers = [_answer(each.credit, _inside(each.label), each.feedback) for each in blank.options]
@@ -101,7 +101,7 @@ def _category(names: Sequence[str], info: str) -> Element:
     return category
 
 
-class Moodle(Writer):
+class Moodle(FormatWriter):
     extension = "xml"
     media_type = "application/xml"
     resolution = Decimal("1e-24")

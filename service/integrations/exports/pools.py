@@ -36,7 +36,7 @@ class Pool:
 
 
 @dataclass(frozen=True)
-class Writer(ABC):
+class FormatWriter(ABC):
     extension: ClassVar[str]
     media_type: ClassVar[str]
     resolution: ClassVar[Decimal]

@@ -9,7 +9,7 @@ from itertools import count
 from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from service.integrations.exports.blanks import ChoiceBlank, Number, decimal
+from service.integrations.exports.blanks import ChoiceBlank, NumberBlank, decimal
 from service.integrations.exports.markup import XML_DECLARATION, add, write_element
 from service.sets.images import IMAGE_ADDRESS, content_of
 from service.sets.models import Image
@@ -22,10 +22,10 @@ _SETTINGS_TYPE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class QtiItem:
     title: str
     html: str
-    blank: Number | ChoiceBlank | None = None
+    blank: NumberBlank | ChoiceBlank | None = None
     """None for text that asks nothing."""
     points: float = 0
 
@@ -36,14 +36,14 @@ class QuestionGroup:
 
     title: str
     points: float
-    questions: Sequence[Item]
+    questions: Sequence[QtiItem]
 
 
 @dataclass(frozen=True, slots=True)
 class Quiz:
     title: str
     description: str
-    entries: Sequence[Item | QuestionGroup]
+    entries: Sequence[QtiItem | QuestionGroup]
 
 
 def _points(points: float) -> str:
@@ -71,7 +71,7 @@ def _between(parent: Element, low: Decimal, high: Decimal) -> None:
     add(parent, "varlte", decimal(high), respident=_RESPONSE)
 
 
-def _number(presentation: Element, rules: Element, number: Number) -> None:
+def _number(presentation: Element, rules: Element, number: NumberBlank) -> None:
     response = add(presentation, "response_str", ident=_RESPONSE, rcardinality="Single")
     add(add(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1")
     low, high = number.value - number.tolerance, number.value + number.tolerance
@@ -105,13 +105,13 @@ def _pick(item: Element, presentation: Element, rules: Element, pick: ChoiceBlan
             add(_right_if(rules), "varequal", ident, respident=_RESPONSE)
 
 
-def _question_type(blank: Number | ChoiceBlank | None) -> str:
+def _question_type(blank: NumberBlank | ChoiceBlank | None) -> str:
     if isinstance(blank, ChoiceBlank):
         return "multiple_answers_question" if blank.multiple else "multiple_choice_question"
     return "numerical_question" if blank else "text_only_question"
 
 
-def _item(parent: Element, question: Item, points: float, ident: str) -> None:
+def _item(parent: Element, question: QtiItem, points: float, ident: str) -> None:
     item = add(parent, "item", ident=ident, title=question.title)
     metadata = add(item, "itemmetadata/qtimetadata")
     for label, entry in (("question_type", _question_type(question.blank)), ("points_possible", _points(points))):
@@ -135,7 +135,7 @@ def _assessment(quiz: Quiz, ident: str) -> Element:
     section = add(add(root, "assessment", ident=ident, title=quiz.title), "section", ident="root_section")
     idents: Iterator[str] = (f"{ident}_{number}" for number in count(1))
     for entry in quiz.entries:
-        if isinstance(entry, Item):
+        if isinstance(entry, QtiItem):
             _item(section, entry, entry.points, next(idents))
             continue
         group = add(section, "section", ident=next(idents), title=entry.title)

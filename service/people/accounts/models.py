@@ -8,7 +8,7 @@ from service.platform.db import NEVER_REUSE_IDS, Base, Id, Word
 
 Rank = Literal["user", "instructor", "administrator"]
 """Across the site: an instructor may create courses, an administrator may also manage accounts and platforms."""
-Use = Literal["browser", "api", "problem", "reset"]
+TokenUse = Literal["browser", "api", "problem", "reset"]
 """Of a token. A `reset` was mailed on request. One for a `problem` has the id of that variant as its label."""
 Delivery = Literal["waiting", "sent", "failed"]
 
@@ -56,7 +56,7 @@ class Token(Base):
     id: Mapped[Id]
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
     digest: Mapped[str] = mapped_column(unique=True, info={"secret": True})
-    use: Mapped[Use] = mapped_column(Word)
+    use: Mapped[TokenUse] = mapped_column(Word)
     label: Mapped[str] = mapped_column(default="")
     created_at: Mapped[datetime]
     expires_at: Mapped[datetime | None] = mapped_column(index=True)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, delete, or_, select
 
-from service.people.accounts.models import Token, Use, User
+from service.people.accounts.models import Token, TokenUse, User
 from service.people.accounts.schemas import TokenIn
 from service.platform.errors import ConflictError, NotFoundError
 from service.platform.i18n import _
@@ -26,12 +26,12 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def as_offered(secret: str, use: Use, now: datetime) -> dict[str, object]:
+def as_offered(secret: str, use: TokenUse, now: datetime) -> dict[str, object]:
     """The parameters of `HOLDER_ID`."""
     return {"digest": digest(secret), "use": use, "now": now}
 
 
-def issue_token(db: Db, user: User, use: Use, label: str = "", lifetime: timedelta | None = None) -> str:
+def issue_token(db: Db, user: User, use: TokenUse, label: str = "", lifetime: timedelta | None = None) -> str:
     secret = "gw_" + secrets.token_urlsafe(32)
     lifetime = lifetime or (BROWSER_LIFETIME if use == "browser" else None)
     expires_at = db.now + lifetime if lifetime else None
@@ -39,7 +39,7 @@ def issue_token(db: Db, user: User, use: Use, label: str = "", lifetime: timedel
     return secret
 
 
-def token_holder(db: Db, secret: str, use: Use) -> User | None:
+def token_holder(db: Db, secret: str, use: TokenUse) -> User | None:
     return db.scalar(_HOLDER, as_offered(secret, use, db.now))
 
 

@@ -19,7 +19,7 @@ from service.platform.site import Db
 from service.sets.models import Assignment, Question
 
 
-class Reach(NamedTuple):
+class StaffScope(NamedTuple):
     courses: Collection[int]
     students: ColumnElement[bool]
     """Those in the reader's care."""
@@ -31,7 +31,7 @@ class Sort(NamedTuple):
     """The page of the course where it is dealt with."""
     tone: Literal["danger", "warning", "secondary"]
     instructors_only: bool
-    counts: Callable[[Reach], Select[*tuple[Any, ...]]]
+    counts: Callable[[StaffScope], Select[*tuple[Any, ...]]]
     """Selects a course's id and a count."""
 
 
@@ -40,14 +40,14 @@ class Need(NamedTuple):
     waiting: int
 
 
-def _reviews(reach: Reach) -> Select[int, int]:
+def _reviews(reach: StaffScope) -> Select[int, int]:
     """Equal answers take one ruling, and so count once."""
     counted = select(WrittenAnswer.course_id, func.count(WrittenAnswer.fingerprint.distinct()))
     answers = counted.join(WrittenAnswer.submission).join(Submission.variant).join(Variant.member)
     return answers.where(WrittenAnswer.course_id.in_(reach.courses), reach.students, AWAITING)
 
 
-def _disputes(reach: Reach) -> Select[int, int]:
+def _disputes(reach: StaffScope) -> Select[int, int]:
     # By id, or SQLite walks every variant of the course to find the few.
     unanswered = Variant.id.in_(select(Dispute.variant_id).filter_by(reply=None).correlate(None))
     disputes = select(Member.course_id, func.count()).select_from(Dispute).join(Variant)
@@ -55,18 +55,18 @@ def _disputes(reach: Reach) -> Select[int, int]:
     return asked.where(unanswered, Dispute.reply.is_(None), ~Question.removed, reach.students)
 
 
-def _failed_grades(reach: Reach) -> Select[int, int]:
+def _failed_grades(reach: StaffScope) -> Select[int, int]:
     grades = select(Context.course_id, func.count()).select_from(Grade).join(LineItem).join(LineItem.context)
     owned = grades.join(Sitting, Sitting.id == Grade.sitting_id).join(Sitting.member)
     return owned.where(Context.course_id.in_(reach.courses), Grade.error.is_not(None), ~Member.dropped)
 
 
-def _failed_events(reach: Reach) -> Select[int, int]:
+def _failed_events(reach: StaffScope) -> Select[int, int]:
     deliveries = select(Receiver.course_id, func.count()).join(Delivery)
     return deliveries.where(Receiver.course_id.in_(reach.courses), Delivery.state == "failed")
 
 
-def _drafts(reach: Reach) -> Select[int, int]:
+def _drafts(reach: StaffScope) -> Select[int, int]:
     sets = select(Assignment.course_id, func.count())
     return sets.where(Assignment.course_id.in_(reach.courses), ~Assignment.published)
 
@@ -87,7 +87,7 @@ def needs(db: Db, members: Sequence[Member]) -> dict[int, list[Need]]:
     staff = [each for each in members if each.is_staff and not each.course.locked]
     for sort in _SORTS:
         if readers := [each for each in staff if each.role == "instructor" or not sort.instructors_only]:
-            query = sort.counts(Reach([each.course_id for each in readers], or_(*map(in_care_of, readers))))
+            query = sort.counts(StaffScope([each.course_id for each in readers], or_(*map(in_care_of, readers))))
             for course_id, waiting in db.execute(query.group_by(query.selected_columns[0])):
                 found[course_id].append(Need(sort, waiting))
     return found

@@ -106,7 +106,7 @@ def _read_sheet(rows: Sequence[FileRow], header: Header) -> Roster:
 
 
 @dataclass
-class Layout:
+class FileLayout:
     """How a file was read, as far as the reading got."""
 
     encoding: str | None = None
@@ -128,13 +128,13 @@ class RosterFile:
     """`choices` may name the `sheet`, the `encoding`, the `delimiter`, and a column for each of `ASSIGNABLE`."""
 
     def __init__(self, data: bytes, choices: Mapping[str, str]) -> None:
-        self.data, self.layout = data, Layout()
+        self.data, self.layout = data, FileLayout()
         self._choices = {name: choice for name, choice in choices.items() if choice}
 
     def _sheets(self) -> dict[str, list[FileRow]]:
         choice = self._choices.get
         sheets, encoding, delimiter = read_sheets(self.data, choice("encoding", ""), choice("delimiter", ""))
-        self.layout = Layout(encoding, delimiter, [*filter(None, sheets)])
+        self.layout = FileLayout(encoding, delimiter, [*filter(None, sheets)])
         if (wanted := choice("sheet")) and self.layout.sheets:
             if wanted not in sheets:
                 names = ", ".join(sheets)

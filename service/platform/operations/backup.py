@@ -13,7 +13,7 @@ from service.platform.errors import ConflictError, InvalidError
 from service.platform.migrate import migrate, revision_of
 from service.platform.settings import Settings
 
-Progress = Callable[[Sequence[Table]], Iterable[Table]]
+ReportProgress = Callable[[Sequence[Table]], Iterable[Table]]
 
 _ROWS_AT_A_TIME = 2000
 _FILES_AT_A_TIME = 20
@@ -56,7 +56,7 @@ def _count_on(source: Connection, target: Connection, copy: Table) -> None:
         target.execute(_SQLITE_COUNTERS.insert().values(name=copy.name, seq=last))
 
 
-def _copy(source: Connection, target: Connection, progress: Progress) -> None:
+def _copy(source: Connection, target: Connection, progress: ReportProgress) -> None:
     targets = _tables(target)
     for table in progress(list(_tables(source).values())):
         copy = targets[table.name]
@@ -84,7 +84,7 @@ def _revision(connection: Connection, name: object) -> str:
     return revision
 
 
-def copy_as_it_is(source: Connection, blank: Engine, progress: Progress) -> None:
+def copy_as_it_is(source: Connection, blank: Engine, progress: ReportProgress) -> None:
     """At the source's own schema version."""
     migrate(blank, _revision(source, "The database"))
     with blank.begin() as target:
@@ -106,7 +106,7 @@ def _snapshot(source: Path, target: Path) -> None:
         raise InvalidError(f"{source} cannot be copied: {verdict}")
 
 
-def back_up(settings: Settings, file: Path, progress: Progress) -> None:
+def back_up(settings: Settings, file: Path, progress: ReportProgress) -> None:
     if file.exists():
         raise ConflictError(f"{file} exists. Choose another name: a backup replaces nothing.")
     # Beside its final place, so that it appears whole or not at all.
@@ -121,7 +121,7 @@ def back_up(settings: Settings, file: Path, progress: Progress) -> None:
         sqlite_file(scratch).rename(file)
 
 
-def restore(settings: Settings, file: Path, progress: Progress) -> None:
+def restore(settings: Settings, file: Path, progress: ReportProgress) -> None:
     """Fill a database that nobody has used, in one transaction. An older backup is migrated on the way."""
     with TemporaryDirectory() as folder:
         scratch = Settings(data=Path(folder), database_url=None)

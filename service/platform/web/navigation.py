@@ -40,7 +40,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Group:
+class MenuGroup:
     label: str
     entries: list[Entry]
 
@@ -57,14 +57,14 @@ def menu_entries(menu: Menu, who: str) -> list[Entry]:
     return sorted(entry for entry in _entries if entry.menu == menu and who in entry.audience)
 
 
-def menu_groups(menu: Menu, who: str) -> list[Group]:
+def menu_groups(menu: Menu, who: str) -> list[MenuGroup]:
     """A group of one entry takes that entry's name, and a menu of few entries is not grouped at all."""
     entries, labels = menu_entries(menu, who), _GROUPS[menu]
     if len(entries) <= _FEW_TABS:
-        return [Group(entry.label, [entry]) for entry in entries]
+        return [MenuGroup(entry.label, [entry]) for entry in entries]
     runs = groupby(entries, lambda entry: max(start for start in labels if start <= entry.position))
     grouped = ((labels[start], list(run)) for start, run in runs)
-    return [Group(label if run[1:] else run[0].label, run) for label, run in grouped]
+    return [MenuGroup(label if run[1:] else run[0].label, run) for label, run in grouped]
 
 
 def _module(endpoint: str) -> str:

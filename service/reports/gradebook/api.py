@@ -4,7 +4,7 @@ from service.people.courses.access import find_member
 from service.platform.tables import FILE_REPLY, TableFormat
 from service.platform.web.blueprints import api_blueprint
 from service.platform.web.context import db, user
-from service.reports.gradebook.book import Book, course_book, set_book
+from service.reports.gradebook.book import Gradebook, course_book, set_book
 from service.reports.gradebook.files import LmsFile, spreadsheet
 from service.reports.gradebook.history import history
 from service.reports.gradebook.schemas import (
@@ -26,7 +26,7 @@ _LMS = "/courses/<id:course_id>/gradebook/<any(canvas, moodle, 'moodle-id'):lms>
 @blueprint.get("/courses/<id:course_id>/gradebook")
 @blueprint.input(Paging, location="query", arg_name="query")
 @blueprint.output(BookOut)
-def get_gradebook(course_id: int, query: Paging) -> Book:
+def get_gradebook(course_id: int, query: Paging) -> Gradebook:
     """List each student's points on each set"""
     return course_book(db(), find_member(db(), user(), course_id), query).page(query.page)
 
@@ -68,7 +68,7 @@ def get_history(course_id: int, member_id: int) -> HistoryOut:
 @blueprint.get("/sets/<id:set_id>/scores")
 @blueprint.input(Paging, location="query", arg_name="query")
 @blueprint.output(BookOut)
-def get_scores(set_id: int, query: Paging) -> Book:
+def get_scores(set_id: int, query: Paging) -> Gradebook:
     """List each student's points on each problem of a set"""
     return set_book(db(), *find_set(db(), user(), set_id), query).page(query.page)
 

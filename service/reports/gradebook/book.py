@@ -30,7 +30,7 @@ def _tidy(score: float) -> float:
     return round(score, _DIGITS)
 
 
-class Row(NamedTuple):
+class StudentRow(NamedTuple):
     id: int
     name: str
     student_id: str | None
@@ -63,10 +63,10 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Book:
+class Gradebook:
     title: str
     columns: list[Column]
-    students: list[Row]
+    students: list[StudentRow]
     sections: list[str]
     count: int
     points: float
@@ -78,24 +78,24 @@ class Book:
     def pages(self) -> int:
         return max(1, -(-self.count // PAGE_SIZE))
 
-    def cells(self, row: Row) -> Iterable[tuple[int, float | None]]:
+    def cells(self, row: StudentRow) -> Iterable[tuple[int, float | None]]:
         """Each column's id, with the row's points in it."""
         return zip([column.id for column in self.columns], row.scores, strict=True)
 
-    def page(self, number: int | None) -> "Book":
+    def page(self, number: int | None) -> "Gradebook":
         shown = self.students if number is None else self.students[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
         return replace(self, students=shown)
 
-    def awaits_review(self, row: Row) -> bool:
+    def awaits_review(self, row: StudentRow) -> bool:
         """Whether the row's total and grade may yet change."""
         return bool(row.provisional) and any(each.id in row.provisional for each in self.columns if not each.left_out)
 
 
 _Person = tuple[int, str, str | None, str | None, str | None]
-"""The first fields of a `Row`."""
+"""The first fields of a `StudentRow`."""
 
 
-def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int | None = None) -> Book:
+def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int | None = None) -> Gradebook:
     grades = Grades(db, actor, in_care_of(actor))
     scheme = grades.scheme
     names = {set_id: category.name for category in scheme.categories for set_id in category.sets}
@@ -106,14 +106,14 @@ def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int |
     ]
     counted = {each.id: each.points for each in columns if not each.left_out}
 
-    def row_of(person: _Person) -> Row:
+    def row_of(person: _Person) -> StudentRow:
         earned, excused, reckoning = grades.earned[person[0]], grades.excuses[person[0]], grades.reckon(person[0])
         scores = {
             each.id: _tidy(earned[each.id].share * each.points)
             for each in columns
             if each.id in earned and each.id not in excused
         }
-        return Row(
+        return StudentRow(
             *person,
             scores=[scores.get(each.id) for each in columns],
             provisional=[set_id for set_id in scores if earned[set_id].provisional],
@@ -129,7 +129,7 @@ def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int |
     return replace(book, categories=scheme.categories, has_grades=True)
 
 
-def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFilter) -> Book:
+def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFilter) -> Gradebook:
     begun = select(Sitting.member_id, Sitting.score, Sitting.problem_scores).join(Sitting.member)
     begun = begun.where(in_care_of(actor), Sitting.assignment_id == assignment.id, Sitting.score.is_not(None))
     columns = [Column(each.id, each.numbered_heading, each.points) for each in assignment.questions]
@@ -140,11 +140,11 @@ def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFi
     void = {str(each.id): (1, False) for each in assignment.questions if each.void and each.pool not in optional}
     sittings = {member_id: (share, stored | void) for member_id, share, stored in db.connection().execute(begun)}
 
-    def row_of(person: _Person) -> Row:
+    def row_of(person: _Person) -> StudentRow:
         share, own = sittings.get(person[0], (0, {}))
         scores = [_tidy(own[key][0] * points) if key in own else None for key, points in worth.items()]
         provisional = [int(key) for key in worth if key in own and own[key][1]]
-        return Row(*person, scores, provisional, _tidy((share or 0) * out_of), out_of)
+        return StudentRow(*person, scores, provisional, _tidy((share or 0) * out_of), out_of)
 
     return _book(db, actor, assignment.title, columns, out_of, selection, row_of)
 
@@ -160,8 +160,8 @@ def _book(
     columns: Sequence[Column],
     points: float,
     selection: StudentFilter,
-    row_of: Callable[[_Person], Row],
-) -> Book:
+    row_of: Callable[[_Person], StudentRow],
+) -> Gradebook:
     listed = select(Member.id, Member.name, Member.student_id, Member.email, Member.section)
     people = db.connection().execute(listed.where(in_care_of(actor), ~Member.dropped).order_by(Member.id)).all()
     words = _folded(selection.search).split()
@@ -176,10 +176,10 @@ def _book(
     rows.sort(key=_sort_key(selection.sort.removeprefix("-"), columns), reverse=selection.sort[0] == "-")
     summed = [_summed(column, index, rows) for index, column in enumerate(columns)]
     sections = sorted({person.section for person in people} - {None})
-    return Book(title, summed, rows, sections, len(rows), _tidy(points))
+    return Gradebook(title, summed, rows, sections, len(rows), _tidy(points))
 
 
-def _sort_key(by: str, columns: Sequence[Column]) -> Callable[[Row], str | float]:
+def _sort_key(by: str, columns: Sequence[Column]) -> Callable[[StudentRow], str | float]:
     if by == "total":
         return lambda row: row.total
     if by == "grade":
@@ -192,7 +192,7 @@ def _sort_key(by: str, columns: Sequence[Column]) -> Callable[[Row], str | float
     raise InvalidError(_("There is no such column."), "sort")
 
 
-def _summed(column: Column, index: int, rows: Sequence[Row]) -> Column:
+def _summed(column: Column, index: int, rows: Sequence[StudentRow]) -> Column:
     scored = [score for row in rows if (score := row.scores[index]) is not None]
     mean = _tidy(sum(scored) / len(scored)) if scored else None
     return column._replace(mean=mean, scored=len(scored), provisional=sum(column.id in row.provisional for row in rows))

@@ -15,7 +15,7 @@ from service.platform.i18n import _
 from service.platform.rounding import round_half_up
 from service.platform.site import Db
 from service.platform.tables import Cell, TableFormat, download_table
-from service.reports.gradebook.book import Book, Column, Row, course_book
+from service.reports.gradebook.book import Column, Gradebook, StudentRow, course_book
 from service.reports.gradebook.schemas import LmsCheck, LmsChoices, LmsFormat, StudentOut
 
 _EXCUSED = "EX"
@@ -45,15 +45,15 @@ def _rounded(points: float | None) -> float | None:
     return int(points) if points == int(points) else points
 
 
-def _scores(book: Book, row: Row) -> list[Cell]:
+def _scores(book: Gradebook, row: StudentRow) -> list[Cell]:
     return [_EXCUSED if column_id in row.excused else _rounded(score) for column_id, score in book.cells(row)]
 
 
-def _titles(book: Book, column_ids: Sequence[int]) -> str | None:
+def _titles(book: Gradebook, column_ids: Sequence[int]) -> str | None:
     return "; ".join(column.title for column in book.columns if column.id in column_ids) if column_ids else None
 
 
-def _spreadsheet_rows(book: Book) -> Iterator[Sequence[Cell]]:
+def _spreadsheet_rows(book: Gradebook) -> Iterator[Sequence[Cell]]:
     def out_of(title: str, points: float) -> str:
         return _("%(title)s (out of %(points)s)", title=title, points=_rounded(points))
 
@@ -81,7 +81,7 @@ def _spreadsheet_rows(book: Book) -> Iterator[Sequence[Cell]]:
         yield [row.name, row.student_id, row.email, row.section, *cells]
 
 
-def spreadsheet(book: Book, table_format: TableFormat) -> Response:
+def spreadsheet(book: Gradebook, table_format: TableFormat) -> Response:
     return download_table(_spreadsheet_rows(book), book.title, table_format)
 
 
@@ -91,7 +91,7 @@ def _identifier(everyone: Iterable[str | None]) -> Callable[[str | None], str | 
     return lambda name: name if name and name[0].isalnum() and holders[name.casefold()] == 1 else None
 
 
-def _lms_book(db: Db, actor: Member, choices: LmsChoices) -> Book:
+def _lms_book(db: Db, actor: Member, choices: LmsChoices) -> Gradebook:
     """A set that is left out of the grade goes to an LMS only when it is asked for, since it would count there."""
     book = course_book(db, actor, choices, None if choices.course_grade else choices.set_id)
     if choices.course_grade:
@@ -118,7 +118,7 @@ class LmsFile:
         # Those of the whole course, since a student who joins by link can type another's.
         emails = db.scalars(select(Member.email).filter_by(course_id=actor.course_id, role="student", dropped=False))
         usable_id, usable_email = _identifier(row.student_id for row in book.students), _identifier(emails)
-        self._rows: list[Row] = []
+        self._rows: list[StudentRow] = []
         unidentified = []
         for row in book.students:
             known = row._replace(student_id=usable_id(row.student_id), email=usable_email(row.email))
@@ -145,11 +145,11 @@ class LmsFile:
         table = self._canvas(rows) if self._lms == "canvas" else self._moodle(rows)
         return download_table(table, f"{self._book.title} {self._lms}", "csv")
 
-    def _without_provisional(self, row: Row) -> Row:
+    def _without_provisional(self, row: StudentRow) -> StudentRow:
         cells = self._book.cells(row)
         return row._replace(scores=[None if column_id in row.provisional else score for column_id, score in cells])
 
-    def _canvas(self, rows: Iterable[Row]) -> Iterator[list[Cell]]:
+    def _canvas(self, rows: Iterable[StudentRow]) -> Iterator[list[Cell]]:
         columns = self._book.columns
         titles = (_CANVAS_ASSIGNMENT_ID.sub(r"[\1]", _plain_to_canvas(column.title)) for column in columns)
         yield _distinct([*_CANVAS_IDENTITY, *titles])
@@ -157,7 +157,7 @@ class LmsFile:
         for row in rows:
             yield [_plain_to_canvas(row.name), None, row.student_id, row.email, row.section, *_scores(self._book, row)]
 
-    def _moodle(self, rows: Iterable[Row]) -> Iterator[list[Cell]]:
+    def _moodle(self, rows: Iterable[StudentRow]) -> Iterator[list[Cell]]:
         """In per cent, since a Moodle grade item is out of 100 unless it is changed."""
         columns, by_email = self._book.columns, self._lms == "moodle"
         yield _distinct(["Email address" if by_email else "ID number", "Full name", *(each.title for each in columns)])

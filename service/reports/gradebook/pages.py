@@ -8,7 +8,7 @@ from service.platform.tables import TableFormat
 from service.platform.web.blueprints import page_blueprint
 from service.platform.web.context import db, user
 from service.platform.web.navigation import STAFF, add_entry
-from service.reports.gradebook.book import Book, course_book, set_book
+from service.reports.gradebook.book import Gradebook, course_book, set_book
 from service.reports.gradebook.files import LmsFile, spreadsheet
 from service.reports.gradebook.grades import graded_sets
 from service.reports.gradebook.history import history
@@ -32,7 +32,7 @@ def _chosen(query: StudentFilter) -> dict[str, str]:
     return query.model_dump(include=set(StudentFilter.model_fields), exclude_defaults=True)
 
 
-def _show(template: str, book: Book, query: Paging, **context: object) -> str:
+def _show(template: str, book: Gradebook, query: Paging, **context: object) -> str:
     page = min(query.page or 1, book.pages)
     return render_template(template, book=book.page(page), page=page, query=query, chosen=_chosen(query), **context)
 

@@ -18,7 +18,7 @@ _ROUNDING = 0.01
 """Two wrong numbers are one answer if they lie within the key's tolerance, and within this share, of each other."""
 
 
-class Agreement(NamedTuple):
+class SharedAnswer(NamedTuple):
     part: str
     record: str
     """As it stands in the digest of a student who gave the commonest form of the answer."""
@@ -53,7 +53,7 @@ def _largest_cluster(answers: Counter[str], tolerance: float) -> tuple[str, int]
     return centre, near(centre)[0]
 
 
-def agreements(gists: Iterable[str], examples: Sequence[AnyProblem]) -> Iterator[Agreement]:
+def agreements(gists: Iterable[str], examples: Sequence[AnyProblem]) -> Iterator[SharedAnswer]:
     """`gists` are one question's, a text for each student. Between them, `examples` ask each of its parts."""
     asked_by = {name: problem for problem in examples for name in problem.parts}
     groups: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
@@ -71,4 +71,4 @@ def agreements(gists: Iterable[str], examples: Sequence[AnyProblem]) -> Iterator
         if int(options) and students <= with_key:
             continue
         if remarkable(students, answered, 1 / int(options) if int(options) else 0, len(groups)):
-            yield Agreement(name, "\t".join((name, wording, options, answer)), students, with_key, answered)
+            yield SharedAnswer(name, "\t".join((name, wording, options, answer)), students, with_key, answered)

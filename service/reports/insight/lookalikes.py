@@ -35,7 +35,7 @@ class AnsweredVariant(NamedTuple):
     strays: Sequence[tuple[int, Mapping[str, float]]] | None
 
 
-class Finding(NamedTuple):
+class Lookalike(NamedTuple):
     sheet: AnsweredVariant
     other: AnsweredVariant
     attempt: int
@@ -43,7 +43,7 @@ class Finding(NamedTuple):
     fitting: list[str]
 
 
-def findings(sheets: Sequence[AnsweredVariant]) -> Iterator[Finding]:
+def findings(sheets: Sequence[AnsweredVariant]) -> Iterator[Lookalike]:
     """At most one for each variant. A question whose options were edited has keys of several shapes."""
     alike = defaultdict(list)
     for sheet in sheets:
@@ -60,10 +60,10 @@ def findings(sheets: Sequence[AnsweredVariant]) -> Iterator[Finding]:
             sheet, number, typed = attempts[match.sheet]
             if sheet.variant not in found and group[match.key] is not sheet:
                 found.add(sheet.variant)
-                yield Finding(sheet, group[match.key], number, typed, list(compress(names, match.fitting)))
+                yield Lookalike(sheet, group[match.key], number, typed, list(compress(names, match.fitting)))
 
 
-def _described(finding: Finding, example: AnyProblem, title: str, names: Mapping[int, str]) -> LookalikeOut:
+def _described(finding: Lookalike, example: AnyProblem, title: str, names: Mapping[int, str]) -> LookalikeOut:
     sheet, other, parts, reader = finding.sheet, finding.other, example.parts, language()
     return LookalikeOut(
         student=MemberName(id=sheet.member, name=names[sheet.member]),

@@ -19,7 +19,7 @@ from service.people.courses.access import in_care_of
 from service.people.courses.models import Member
 from service.platform.i18n import language
 from service.platform.site import Db
-from service.reports.insight.agreement import Agreement, agreements, remarkable
+from service.reports.insight.agreement import SharedAnswer, agreements, remarkable
 from service.reports.insight.digests import FIRST_ATTEMPTS, Attempt, first_answers, records
 from service.reports.insight.models import Digest
 from service.reports.insight.schemas import FlagOut, InsightOut, MistakeOut, ProblemInsight, StepOut
@@ -118,7 +118,7 @@ def _shown_answer(problem: AnyProblem, part: Part, typed: str) -> Markup:
     return problem.echo(part, value) or escape(typed)
 
 
-def _answer_flag(agreement: Agreement, example: Variant) -> FlagOut:
+def _answer_flag(agreement: SharedAnswer, example: Variant) -> FlagOut:
     problem, name = example.problem, agreement.part
     attempts = [Attempt(each.answers, each.marks) for each in example.submissions]
     part, typed = problem.parts[name], first_answers(attempts)[name].answers[name]

@@ -21,7 +21,7 @@ def typeset(text: Text, reader: Language) -> Markup:
     return markdown(text.render(reader), inline=True)
 
 
-class Step(NamedTuple):
+class MarkedStep(NamedTuple):
     part: Part
     name: Text
     point: str | None = None
@@ -54,10 +54,11 @@ class Step(NamedTuple):
         )
 
 
-def steps_of(problem: AnyProblem) -> dict[str, Step]:
+def steps_of(problem: AnyProblem) -> dict[str, MarkedStep]:
     steps = (
         step
         for part in problem.parts.values()
-        for step in [Step(part, point.label, point.id) for point in part.rubric] or [Step(part, part.spoken)]
+        for step in [MarkedStep(part, point.label, point.id) for point in part.rubric]
+        or [MarkedStep(part, part.spoken)]
     )
     return {step.id: step for step in steps}

@@ -20,7 +20,7 @@ from service.reports.printing.models import SpareSheet
 from service.reports.printing.schemas import BATCH, PrintRunOut, Selection, SheetOut
 from service.reports.printing.sheets import Sheet, code_of, printed
 from service.reports.printing.spare_sheets import issue_spare_sheets, spare_code, spare_sheet, spare_sheets_of
-from service.reports.printing.tracking import Track
+from service.reports.printing.tracking import ProgressTracker
 from service.sets.images import images_in
 from service.sets.models import Assignment, Question
 
@@ -67,7 +67,7 @@ class PrintRun:
         complete = set(self._db.scalars(held.having(func.count() >= self._assignment.problem_count)))
         return [paper for paper in self._papers if not (paper.sitting and paper.sitting.id in complete)]
 
-    def issue(self, track: Track = iter) -> None:
+    def issue(self, track: ProgressTracker = iter) -> None:
         """Give each student their variants. It starts no clock, and what is already issued stays."""
         require_unlocked(self._assignment.course)
         if not self._assignment.questions:

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from problems import AnyProblem, Convention
 from service.people.courses.models import Member
 from service.reports.printing.seeded import draw_question
-from service.reports.printing.tracking import Track
+from service.reports.printing.tracking import ProgressTracker
 from service.sets.models import Assignment, Question
 from service.sets.pools import one_paper
 from service.sets.schemas import SetIn
@@ -62,7 +62,7 @@ def _dealt(recipe: SetIn, row: Sequence[PrintedProblem], chance: Random) -> list
     return chance.sample(dealt, len(dealt)) if recipe.shuffle else dealt
 
 
-def seeded_sheets(recipe: SetIn, convention: Convention, seed: int, count: int, track: Track) -> list[Sheet]:
+def seeded_sheets(recipe: SetIn, convention: Convention, seed: int, count: int, track: ProgressTracker) -> list[Sheet]:
     """With no database. Codes follow the variants, so a key from another seed or an edited file matches no sheet."""
     columns = [
         [

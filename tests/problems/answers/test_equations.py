@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from problems import UnreadableError
 from problems.answers import equations, spelling, tokens
 from problems.answers.equations import Names, left_side, read_expression, read_right_side
-from problems.answers.expression import Call, Index, Number, Power, Product, Sum, Symbol, walk
+from problems.answers.expression import FunctionCall, Index, Numeral, Power, Product, Sum, Symbol, walk
 
 TIMED = ["h", "x", "f", "a_f", "c_tilde", "Γ_u", "d", "score", "sum", "delta"]
 NAMES = Names(["W", "w", "W_f", "W_hh", "E", "a_1", "i", "L", "dh", "mean_h", "norm", "h_prev", "y_hat", "k"], TIMED)
@@ -13,7 +13,7 @@ NAMES = Names(["W", "w", "W_f", "W_hh", "E", "a_1", "i", "L", "dh", "mean_h", "n
 
 def shown(node):
     match node:
-        case Number(digits):
+        case Numeral(digits):
             return digits
         case Symbol(name, index):
             return f"{name}[{index.base}{index.offset:+}]" if index else name
@@ -23,7 +23,7 @@ def shown(node):
             return "(" + "".join(sign + shown(factor) for sign, factor in factors)[1:] + ")"
         case Power(base, exponent):
             return f"({shown(base)}^{shown(exponent)})"
-        case Call(function, arguments):
+        case FunctionCall(function, arguments):
             return f"{function}({', '.join(map(shown, arguments))})"
 
 

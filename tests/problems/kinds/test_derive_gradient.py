@@ -10,7 +10,7 @@ from problems.cells import files
 from problems.cells.cell import cell
 from problems.kinds.derive_gradient.calculus import memory_of
 from problems.kinds.derive_gradient.keys import keys_of
-from problems.kinds.derive_gradient.names import Names
+from problems.kinds.derive_gradient.names import QuantityNames
 from problems.kinds.derive_gradient.questions import id_of, questions_of
 from problems.marking.precise import with_digits
 from problems.worksheet.expression import Reference
@@ -141,7 +141,7 @@ def test_what_a_book_prints_can_be_typed(book, layout):
     for name in files.cell_names():
         chosen = cell(name, Convention(symbols=book, layout=layout, biases=2, peepholes=True))
         for times in ((1,), (1, 2)):
-            box = Names(chosen, times, has_loss=True).box
+            box = QuantityNames(chosen, times, has_loss=True).box
             for typed in box.vocabulary.labels:
                 assert box.read(box.labels[typed]).formula == Reference(typed), (name, typed)
 

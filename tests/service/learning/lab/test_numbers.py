@@ -9,7 +9,7 @@ import problems
 from problems.kinds.worksheet.gallery import gallery
 from problems.lab.opening import setup_of_problem
 from problems.lab.presets import setup_of_preset
-from problems.lab.program import Program
+from problems.lab.program import BrowserProgram
 from problems.lab.wiring import HELD_AT, SIZE_OF, SWITCH, wiring_of
 from problems.worksheet import entrywise, matrices
 from service.learning import lab
@@ -33,7 +33,7 @@ def in_browser(chromium):
     page.add_script_tag(content=(Path(lab.__file__).parent / "static/machine.js").read_text().replace("export ", ""))
 
     def in_browser(exhibit, moved):
-        program, sheet = Program([exhibit]), wiring_of(exhibit.notation.sheet).sheet
+        program, sheet = BrowserProgram([exhibit]), wiring_of(exhibit.notation.sheet).sheet
         at = program.addresses[exhibit]
         moves = [[at[name], np.ravel(value).tolist()] for name, value in moved.items()]
         memory = np.array(page.evaluate(_RUN, [dumps(program.to_json()).decode(), moves]).split(","), dtype=float)
