@@ -18,7 +18,7 @@ from problems.answers.numbers import read_number, read_vector
 from problems.errors import UnreadableError
 from problems.hints import EQUATION, NUMBERS, VALUE, steps_along, written_out
 from problems.marking.marker import Marker
-from problems.marking.task import AskedStep, Detour, Task, follow
+from problems.marking.task import AskedStep, Task, WrongRoute, follow
 from problems.marking.tolerance import Tolerance, narrowed
 from problems.marks import WRONG, Mark
 from problems.parts import Hint, Mistake, NumericKey, Part
@@ -267,11 +267,11 @@ class StepwiseProblem(Problem[GivenT, OptionsT]):
                 for name, asked in self.task.asked.items()
             }
 
-    def _numeric_key(self, name: str, detours: Iterable[Detour]) -> list[NumericKey]:
+    def _numeric_key(self, name: str, wrong_routes: Iterable[WrongRoute]) -> list[NumericKey]:
         right = self.values[name]
         width = narrowed(self.marker.tolerances[name].width, FLOATS.largest(right))
         wrong = [
-            (each.worded(self.task.notation), follow(each.route, self.values).ravel().tolist()) for each in detours
+            (each.worded(self.task.notation), follow(each.route, self.values).ravel().tolist()) for each in wrong_routes
         ]
         return [
             NumericKey(

@@ -14,7 +14,7 @@ from service.platform.errors import RefusalError
 from service.platform.features import feature_modules
 from service.platform.i18n import _
 from service.platform.site import Site
-from service.platform.web import context, description, failures, resending, returning, safety, sessions, templating
+from service.platform.web import context, failures, openapi, resending, returning, safety, sessions, templating
 from service.platform.web.static_files import send_static
 
 _DEEPEST = 201
@@ -66,7 +66,7 @@ def create_app(site: Site) -> APIFlask:
     # One entry describes every refusal.
     app.config.update(AUTO_404_RESPONSE=False, AUTO_VALIDATION_ERROR_RESPONSE=False)
     app.json, app.request_class = _Json(app), _Request
-    app.spec_processor(lambda spec: description.complete(app, spec))
+    app.spec_processor(lambda spec: openapi.complete(app, spec))
     safety.install(app, site)
     context.install(app, site)
     sessions.install(app)

@@ -32,7 +32,7 @@ def _in_modules() -> list[str]:
 def kind(name: str) -> type[AnyProblem]:
     cell, _, way = name.rpartition("-")
     if way in _WAYS and cell in cell_names():
-        from problems.kinds.passes import pass_of
+        from problems.kinds.forward_backward import pass_of
 
         return pass_of(cell, way)
     if name not in _in_modules():

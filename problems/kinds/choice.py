@@ -9,14 +9,14 @@ from numpy.random import Generator
 from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from problems.answers.choices import MAX_CHOICES, lettered
-from problems.chance import shuffled
 from problems.convention import Convention
 from problems.errors import BadProblemError
+from problems.instructor_question import ANSWER, OwnQuestion, Prompt
 from problems.marks import Mark
-from problems.own import ANSWER, OwnQuestion, Prompt
 from problems.parts import Part
 from problems.picking import TICK_ALL, Picking
 from problems.problem import Authored, Model, Setting
+from problems.randomness import shuffled
 from problems.text import LANGUAGES, Language, Text, Worded, Wording
 from problems.typeset import markdown
 

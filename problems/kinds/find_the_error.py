@@ -17,11 +17,10 @@ from problems.cells.files import cell_file
 from problems.cells.mistakes import mistake_of
 from problems.cells.network import Network
 from problems.cells.pages import described
-from problems.chance import pick
 from problems.convention import Convention
 from problems.errors import BadProblemError, one_of
-from problems.kinds.passes import pass_of
-from problems.kinds.passes.forward import TOLERANCE, Forward, ForwardGiven, ForwardOptions
+from problems.kinds.forward_backward import pass_of
+from problems.kinds.forward_backward.forward import TOLERANCE, Forward, ForwardGiven, ForwardOptions
 from problems.marking.marker import carried
 from problems.marking.misconceptions import KNOWN, known
 from problems.marking.mistakes import FORWARD
@@ -29,6 +28,7 @@ from problems.marking.tolerance import within
 from problems.marks import CORRECT, WRONG, Mark
 from problems.parts import NumericKey, Part
 from problems.problem import BuiltInOptions, Model, Problem, Samples, Setting
+from problems.randomness import pick
 from problems.text import Language, Text, with_minus
 from problems.typeset import markdown
 from problems.worksheet.arithmetic import Value, rounded
@@ -121,11 +121,14 @@ def _spoil(rng: Generator, forward: Forward) -> tuple[str, list[WorkedLine]]:
     task, values = forward.task, dict(forward.values)
     chances: dict[str, list[Step]] = {}
     for name, asked in task.asked.items():
-        for detour in asked.curated:
-            [wrong] = detour.route
+        for wrong_route in asked.curated:
+            [wrong] = wrong_route.route
             # Written out, the sign inside σ would show at a glance.
-            if detour.mistake.id != "sigmoid-sign" and abs(wrong.evaluate(values) - values[name]) >= _PLAINLY_WRONG:
-                chances.setdefault(detour.mistake.id, []).append(wrong)
+            if (
+                wrong_route.mistake.id != "sigmoid-sign"
+                and abs(wrong.evaluate(values) - values[name]) >= _PLAINLY_WRONG
+            ):
+                chances.setdefault(wrong_route.mistake.id, []).append(wrong)
     mistake = pick(rng, list(chances))
     spoiled, lines = pick(rng, chances[mistake]), []
     for step in (spoiled if step.id == spoiled.id else step for step in task.work):

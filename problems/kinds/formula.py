@@ -13,11 +13,11 @@ from problems.answers.formulas import formula_help, read_formula
 from problems.answers.names import Vocabulary
 from problems.answers.symbols import DOMAINS, Declaration, Domain, declarations_in, read_declaration, sizings
 from problems.errors import BadProblemError, UnreadableError, located
+from problems.instructor_question import ANSWER, OwnProblem, OwnQuestion, Prompt, reading
 from problems.marking.equivalence import Key
 from problems.marking.formula_box import FormulaBox, TypedFormula
 from problems.marking.space import Space, Variable
 from problems.marks import CORRECT, Mark
-from problems.own import ANSWER, OwnProblem, OwnQuestion, Prompt, reading
 from problems.parts import Part
 from problems.problem import Authored, Model, Samples, Setting
 from problems.text import Language, Text

@@ -9,13 +9,13 @@ from markupsafe import Markup
 from numpy.random import Generator
 from pydantic import Field, model_validator
 
-from problems.chance import hundredths
+from problems.calculation import Calculation, Line
 from problems.convention import Convention
 from problems.errors import BadProblemError
 from problems.marking.misconceptions import known
 from problems.plots import line_chart
 from problems.problem import BuiltInOptions, Model, Setting
-from problems.short_sheet import Line, ShortSheet
+from problems.randomness import hundredths
 from problems.text import Language, Text
 
 Reading = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
@@ -99,7 +99,7 @@ class Given(Model):
         return self
 
 
-class InputScaling(ShortSheet[Given, Options]):
+class InputScaling(Calculation[Given, Options]):
     kind = "input-scaling"
     title = Text("Input scaling and saturation", "输入归一化与饱和")
     summary = Text(

@@ -11,8 +11,8 @@ from pydantic import ConfigDict, field_validator, model_validator
 
 from problems.answers.numbers import MAX_EXPONENT, MAX_NUMBER_LENGTH, read_number
 from problems.errors import BadProblemError
+from problems.instructor_question import ANSWER, OwnProblem, OwnQuestion, Prompt, reading
 from problems.marks import CORRECT, WRONG, Mark
-from problems.own import ANSWER, OwnProblem, OwnQuestion, Prompt, reading
 from problems.parts import NumericKey, Part
 from problems.problem import Authored, Samples, Setting
 from problems.text import Language, Text

@@ -9,15 +9,15 @@ from markupsafe import Markup
 from numpy.random import Generator
 from pydantic import Field
 
+from problems.calculation import Calculation, Line
 from problems.cells.cell import Cell, cell
 from problems.cells.choosing import CellOption, either_cell
 from problems.cells.files import CellName, cell_file, shared
 from problems.cells.pages import equations, general_notation
-from problems.chance import pick
 from problems.convention import Convention
 from problems.marking.misconceptions import known
 from problems.problem import BuiltInOptions, Model, Setting
-from problems.short_sheet import Line, ShortSheet
+from problems.randomness import pick
 from problems.text import Language, Text
 
 Size = Annotated[int, Field(strict=True, ge=1, le=100_000)]
@@ -89,7 +89,7 @@ def _times(count: int, term: str) -> str:
     return "" if not count else term if count == 1 else f"{count} * {term}"
 
 
-class ParameterCount(ShortSheet[Given, Options]):
+class ParameterCount(Calculation[Given, Options]):
     kind = "parameter-count"
     title = Text("Shapes and parameter counts", "权重形状与参数量")
     summary = Text(

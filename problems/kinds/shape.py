@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from problems.answers.typed import tidy
 from problems.errors import UnreadableError
+from problems.instructor_question import ANSWER, OwnProblem, OwnQuestion, Prompt, reading
 from problems.marks import CORRECT, WRONG, Mark
-from problems.own import ANSWER, OwnProblem, OwnQuestion, Prompt, reading
 from problems.parts import Mistake, Part
 from problems.problem import Authored, Samples, Setting
 from problems.text import Language, Text, Wording

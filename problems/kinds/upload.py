@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field
 
 from problems.answers.typed import TOO_LONG
 from problems.errors import UnreadableError
+from problems.instructor_question import OwnProblem, OwnQuestion, Prompt
 from problems.marks import Mark, Verdict
-from problems.own import OwnProblem, OwnQuestion, Prompt
 from problems.parts import Part
 from problems.problem import Authored, Samples, Setting
 from problems.text import Language, Text, Wording

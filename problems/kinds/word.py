@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
 from rapidfuzz.distance import OSA
 
 from problems.errors import UnreadableError
+from problems.instructor_question import ANSWER, OwnProblem, OwnQuestion, Prompt
 from problems.marks import CORRECT, WRONG, Mark
-from problems.own import ANSWER, OwnProblem, OwnQuestion, Prompt
 from problems.parts import Part
 from problems.problem import Authored, Samples, Setting
 from problems.text import Language, Text, Wording

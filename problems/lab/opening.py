@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from problems.calculation import Calculation
 from problems.cells.cell import Sizes
 from problems.cells.network import Network
 from problems.cells.notation import notation_of
@@ -18,7 +19,6 @@ from problems.kinds.worksheet.options import WorksheetOptions
 from problems.lab.presets import cell_exhibit, lab_presets
 from problems.lab.setup import Exhibit, Setup
 from problems.problem import AnyProblem
-from problems.short_sheet import ShortSheet
 from problems.stepwise import StepwiseProblem
 from problems.text import Text
 from problems.worksheet.arithmetic import as_value
@@ -66,7 +66,7 @@ def _number_in_words(name: str) -> Text:
 
 def _of_steps(problem: StepwiseProblem[Any, Any]) -> Exhibit:
     captions = {}
-    if isinstance(problem, ShortSheet):
+    if isinstance(problem, Calculation):
         captions = {name: _number_in_words(name) for name in problem.numbers()}
         captions |= {name: part.label for name, part in problem.parts.items()}
     return Exhibit("own", problem.heading, problem.task.notation, problem.given_values(), captions=captions)
@@ -99,7 +99,7 @@ def _exhibits(problem: AnyProblem) -> list[Callable[[], Exhibit]]:
     )
     if isinstance(problem, GradientFlow):
         cells = [partial(_of_cell, name, Convention(symbols=given.symbols)) for name in ("rnn", "lstm")]
-    if isinstance(problem, ShortSheet):
+    if isinstance(problem, Calculation):
         return [partial(_of_steps, problem), *cells]
     if isinstance(problem, StepwiseProblem):
         return [partial(_of_steps, problem)] if problem.task.sheet.steps else []

@@ -11,7 +11,7 @@ from numpy.random import default_rng
 from problems.marking.diagnosis import Diagnosis
 from problems.marking.miscopies import Miscopies
 from problems.marking.mistakes import CARRIED, TOO_FEW_DECIMALS
-from problems.marking.script import WITNESSES, Script, largest
+from problems.marking.student_work import WITNESSES, StudentWork, largest
 from problems.marking.task import Task
 from problems.marking.tolerance import Tolerance, honest_errors, narrowed, within
 from problems.marking.unasked_slips import share_one_slip
@@ -60,9 +60,9 @@ class Marker:
         marks = dict.fromkeys(answers, CORRECT)
         # A typed 1e300 may overflow in the steps after it; those then match nothing.
         with np.errstate(all="ignore"):
-            doubted = [name for name in self.task.asked if name in answers and not self.accepts(name, answers[name])]
-            if doubted:
-                marks |= self._of_doubted(Script(self.task, self.key, self.tolerances, answers, doubted))
+            off_key = [name for name in self.task.asked if name in answers and not self.accepts(name, answers[name])]
+            if off_key:
+                marks |= self._marks_off_key(StudentWork(self.task, self.key, self.tolerances, answers, off_key))
         return marks
 
     def accepts(self, name: str, answer: Value) -> bool:
@@ -96,34 +96,40 @@ class Marker:
         )
         return found if all(np.isfinite(found[name]).all() for name in self.task.asked) else self.key
 
-    def _of_doubted(self, script: Script) -> dict[str, Mark]:
-        diagnosis = Diagnosis(script, lambda: self.nearby)
-        verdicts = {name: diagnosis.of(name) for name in script.spoiled[:_SEARCHED_FOR_MISCOPIES]}
-        miscopied = self._miscopied(script, verdicts)
-        marks = self._in_order(script, diagnosis, {} if miscopied else verdicts, miscopied)
-        if spared := self._charged_once(script, marks):
+    def _marks_off_key(self, student_work: StudentWork) -> dict[str, Mark]:
+        diagnosis = Diagnosis(student_work, lambda: self.nearby)
+        verdicts = {name: diagnosis.of(name) for name in student_work.spoiled[:_SEARCHED_FOR_MISCOPIES]}
+        miscopied = self._miscopied(student_work, verdicts)
+        marks = self._in_order(student_work, diagnosis, {} if miscopied else verdicts, miscopied)
+        if spared := self._charged_once(student_work, marks):
             return marks | spared
         if len(self.task.starts) > 1 and all(marks.get(name) is WRONG for name in self.task.starts):
             # They were invented, and what follows from them shows no work on this problem.
             return {name: WRONG if mark.status == "carried" else mark for name, mark in marks.items()}
         return marks
 
-    def _miscopied(self, script: Script, verdicts: Mapping[str, Mark]) -> dict[str, Mark]:
+    def _miscopied(self, student_work: StudentWork, verdicts: Mapping[str, Mark]) -> dict[str, Mark]:
         """The first part that a miscopied number spoils, with its mark. The script then goes on from that number."""
         for name, named in verdicts.items() if self.task.search != "nowhere" else ():
             curated = any(each.mistake.id == named.mistake for each in self.task.asked[name].curated)
             # One other part may be a slip of its own. A name gives way only to an account of more of the sheet.
-            others = len(script.spoiled) - (not curated)
-            fewest = max(WITNESSES, others) if named.mistake or script.spoiled[1:] else 1
-            found = self._miscopies.find(script, name, fewest)
-            if found and (found.parts == script.spoiled or not share_one_slip(script, script.spoiled)):
-                script.rework(found.values)
+            others = len(student_work.spoiled) - (not curated)
+            fewest = max(WITNESSES, others) if named.mistake or student_work.spoiled[1:] else 1
+            found = self._miscopies.find(student_work, name, fewest)
+            if found and (
+                found.parts == student_work.spoiled or not share_one_slip(student_work, student_work.spoiled)
+            ):
+                student_work.rework(found.values)
                 keeps_name = curated and all(each == named for each in verdicts.values())
                 return {found.parts[0]: named if keeps_name else found.mark}
         return {}
 
     def _in_order(
-        self, script: Script, diagnosis: Diagnosis, verdicts: Mapping[str, Mark], miscopied: Mapping[str, Mark]
+        self,
+        student_work: StudentWork,
+        diagnosis: Diagnosis,
+        verdicts: Mapping[str, Mark],
+        miscopied: Mapping[str, Mark],
     ) -> dict[str, Mark]:
         # Answers wrong with no named mistake. Such a step holds itself; a blank one passes on those of its inputs.
         slips: dict[str, set[str]] = {}
@@ -131,38 +137,38 @@ class Marker:
         marks: dict[str, Mark] = {}
         for name, asked in self.task.asked.items():
             inherited = {slip for source in asked.sources for slip in slips.get(source, ())} if slips else set()
-            if name not in script.answers:
+            if name not in student_work.answers:
                 slips[name] = inherited
-            if name not in script.doubted:
+            if name not in student_work.off_key:
                 continue
             if name in miscopied:
                 mark = miscopied[name]
             elif not may_carry(len(inherited)) or inherited & absurd:
                 mark = WRONG
-            elif name in script.spoiled:
+            elif name in student_work.spoiled:
                 mark = verdicts.get(name) or diagnosis.of(name)
             else:
                 mark = carried(self.carried_credit)
             if mark is WRONG or mark.mistake == TOO_FEW_DECIMALS.id:
                 slips[name] = {name}
-                if largest(script.answers[name]) > _SATURATING_RATIO * max(1, largest(self.key[name])):
+                if largest(student_work.answers[name]) > _SATURATING_RATIO * max(1, largest(self.key[name])):
                     absurd.add(name)
             elif mark.mistake and marks.get(self.task.repeats.get(name, ""), WRONG).mistake == mark.mistake:
                 mark = Mark("carried", self.carried_credit, feedback=_REPEATED)
             marks[name] = mark
         return marks
 
-    def _charged_once(self, script: Script, marks: Mapping[str, Mark]) -> dict[str, Mark]:
+    def _charged_once(self, student_work: StudentWork, marks: Mapping[str, Mark]) -> dict[str, Mark]:
         """New marks for the wrong parts, if they all come of one slip in a value that is not asked."""
         wrong = [name for name, mark in marks.items() if mark.status == "wrong"]
         # The others were refused only for having two wrong inputs, which one slip can cause.
-        spoiled = [name for name in wrong if name in script.spoiled]
+        spoiled = [name for name in wrong if name in student_work.spoiled]
         if len(wrong) < 2 or not spoiled:
             return {}
         [(mistake, count)] = Counter(marks[name].mistake for name in spoiled).most_common(1)
         named = [marks[name] for name in spoiled if marks[name].mistake == mistake and count > len(spoiled) / 2]
         # A gradient that is not summed looks like a delta of 0, but that mistake is made afresh in each sum.
-        if (named and mistake == "one-step-only") or not share_one_slip(script, spoiled):
+        if (named and mistake == "one-step-only") or not share_one_slip(student_work, spoiled):
             return {}
         spared = Mark("carried", self.carried_credit, feedback=_SAME_SLIP)
         return dict.fromkeys(wrong, spared) | {spoiled[0]: named[0] if named else WRONG}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from problems.marking.mechanical_words import MISCOPIED, MISCOPIED_ONE_OF
-from problems.marking.script import WITNESSES, Script
+from problems.marking.student_work import WITNESSES, StudentWork
 from problems.marking.task import AskedStep, Task, follow
 from problems.marks import Mark
 from problems.text import with_minus
@@ -101,18 +101,21 @@ class Miscopies:
             ]
         return self._found.get(name, [])
 
-    def find(self, script: Script, part: str, fewest: int) -> FoundMiscopy | None:
+    def find(self, student_work: StudentWork, part: str, fewest: int) -> FoundMiscopy | None:
         """The miscopy that explains this part and the most others, if they are at least `fewest` in all."""
         asked = self._task.asked[part]
-        spoiled = {*script.spoiled}
+        spoiled = {*student_work.spoiled}
         names = [n for n in asked.givens if sum(each.step.id in spoiled for each in self._task.readers[n]) >= fewest]
-        shown = {each: self._shown_by(script, each) for each in self._fitting(script, asked, names)[:_MOST_FITTING]}
+        shown = {
+            each: self._shown_by(student_work, each)
+            for each in self._fitting(student_work, asked, names)[:_MOST_FITTING]
+        }
         if (most := max(map(len, shown.values()), default=0)) < fewest:
             return None
         best, *rivals = [miscopy for miscopy, parts in shown.items() if len(parts) == most]
         return FoundMiscopy({best.name: best.applied(self._key[best.name])}, shown[best], self._mark(best, rivals))
 
-    def _fitting(self, script: Script, asked: AskedStep, names: list[str]) -> list[Miscopy]:
+    def _fitting(self, student_work: StudentWork, asked: AskedStep, names: list[str]) -> list[Miscopy]:
         """Those that lead to this answer. All are tried in one batch."""
         size = sum(term.formula.entries for step in asked.route for term in step.terms)
         tried = {name: found for name in names if (found := self._wrong_numbers(name))}
@@ -120,8 +123,8 @@ class Miscopies:
             del tried[max(tried, key=lambda name: len(tried[name]))]
         if not count:
             return []
-        script.budget -= 4 * len(asked.route)
-        batch = {name: script.own[name][..., None] for step in asked.route for name in step.inputs}
+        student_work.budget -= 4 * len(asked.route)
+        batch = {name: student_work.own[name][..., None] for step in asked.route for name in step.inputs}
         start, owners = 0, []
         for name, found in tried.items():
             entries, wrong = zip(*found, strict=True)
@@ -129,8 +132,10 @@ class Miscopies:
             batch[name].reshape(-1, count)[entries, np.arange(start, start + len(found))] = wrong
             owners += [(name, start)] * len(found)
             start += len(found)
-        gaps = BATCHES.largest(follow(asked.route, batch, BATCHES) - script.answers[asked.step.id][..., None])
-        fitting = ((*owners[place], place) for place in np.flatnonzero(gaps <= script.window(asked.step.id)).tolist())
+        gaps = BATCHES.largest(follow(asked.route, batch, BATCHES) - student_work.answers[asked.step.id][..., None])
+        fitting = (
+            (*owners[place], place) for place in np.flatnonzero(gaps <= student_work.window(asked.step.id)).tolist()
+        )
         found_ones = ((name, *tried[name][place - first]) for name, first, place in fitting)
         return list({Miscopy(name, entry, self._printed[name][entry], wrong): 0 for name, entry, wrong in found_ones})
 
@@ -144,19 +149,22 @@ class Miscopies:
         beside = list(self._beside(miscopy.name))[miscopy.entry]
         return miscopy.wrong in (*_slips_of_the_pen(miscopy.right), *beside)
 
-    def _shown_by(self, script: Script, miscopy: Miscopy) -> list[str]:
+    def _shown_by(self, student_work: StudentWork, miscopy: Miscopy) -> list[str]:
         """The wrong parts that it explains; none if the answers that read the number go against it."""
-        values = script.own | {miscopy.name: miscopy.applied(self._key[miscopy.name])}
+        values = student_work.own | {miscopy.name: miscopy.applied(self._key[miscopy.name])}
         shown, entries, unexplained = [], 0, 0
         for asked in self._task.readers[miscopy.name]:
-            if (name := asked.step.id) in script.answers:
+            if (name := asked.step.id) in student_work.answers:
                 expected = follow(asked.route, values)
-                if name not in script.spoiled:
-                    if not script.is_near(name, expected):
+                if name not in student_work.spoiled:
+                    if not student_work.is_near(name, expected):
                         return []
-                elif script.follows(name, expected):
+                elif student_work.follows(name, expected):
                     shown.append(name)
-                    off = abs(script.answers[name] - script.expected[name]) > script.tolerances[name].width
+                    off = (
+                        abs(student_work.answers[name] - student_work.expected[name])
+                        > student_work.tolerances[name].width
+                    )
                     entries += int(np.sum(off))
                 else:
                     unexplained += 1

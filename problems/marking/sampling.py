@@ -11,7 +11,7 @@ from numpy.random import Generator, default_rng
 from problems.errors import BadProblemError
 from problems.marking.task import Task
 from problems.marking.tolerance import Tolerance
-from problems.marking.visibility import Batch, Checks, EvaluatedBatch, Witness, anywhere
+from problems.marking.variant_checks import Batch, Checks, EvaluatedBatch, Witness, anywhere
 from problems.text import Text
 from problems.worksheet.arithmetic import BATCHES, Value
 from problems.worksheet.graph import Step, run

@@ -28,7 +28,7 @@ def follow(route: Route, values: Mapping[str, Value], arithmetic: Arithmetic = F
     return route[-1].evaluate(run(route[:-1], values, arithmetic) if len(route) > 1 else values, arithmetic)
 
 
-class Detour(NamedTuple):
+class WrongRoute(NamedTuple):
     """One wrong way to an asked step."""
 
     variations: list[Variation]
@@ -62,12 +62,12 @@ class AskedStep:
     """The printed values that it reads."""
 
     @cached_property
-    def curated(self) -> list[Detour]:
+    def curated(self) -> list[WrongRoute]:
         """Each different way that a mistake written for this worksheet takes."""
         return self._detours(self.task.curated, float("inf"))
 
     @cached_property
-    def mechanical(self) -> list[Detour]:
+    def mechanical(self) -> list[WrongRoute]:
         task = self.task
         small_number = task.sheet.is_gradient(self.step) and not task.sheet.shape(self.step.id)
         if task.search == "nowhere" or (task.search == "step" and small_number):
@@ -87,11 +87,11 @@ class AskedStep:
         return Routes([each.route for each in self.mechanical])
 
     @cached_property
-    def by_variation(self) -> dict[Variation, Detour]:
-        return {variation: detour for detour in self.mechanical for variation in detour.variations}
+    def by_variation(self) -> dict[Variation, WrongRoute]:
+        return {variation: wrong_route for wrong_route in self.mechanical for variation in wrong_route.variations}
 
-    def _detours(self, variations: Iterable[Variation], budget: float) -> list[Detour]:
-        found: dict[Hashable, Detour] = {}
+    def _detours(self, variations: Iterable[Variation], budget: float) -> list[WrongRoute]:
+        found: dict[Hashable, WrongRoute] = {}
         for variation in variations:
             steps = (step for step in self.route if step.quantity in variation.quantities)
             changes = {step: wrong for step in steps if (wrong := self.task.changed(variation, step))}
@@ -106,14 +106,14 @@ class AskedStep:
                 break
         return list(found.values())
 
-    def _detour(self, changes: Mapping[Step, Step]) -> Detour:
+    def _detour(self, changes: Mapping[Step, Step]) -> WrongRoute:
         route: dict[str, Step] = {}
         for step in self.route:
             if step in changes or step is self.step or not route.keys().isdisjoint(step.inputs):
                 route[step.id] = changes.get(step, step)
         step, wrong = next(iter(changes.items()))
         time = next((term.time for term in step.terms if term not in wrong.terms), step.time or 0)
-        return Detour([], tuple(route.values()), tuple(changes), time)
+        return WrongRoute([], tuple(route.values()), tuple(changes), time)
 
 
 class Task:

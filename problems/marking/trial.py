@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from problems.marking.marker import Marker
-from problems.marking.script import largest
+from problems.marking.student_work import largest
 from problems.marking.task import follow
 from problems.marking.variations import Variation
 from problems.parts import Mistake
@@ -97,13 +97,13 @@ def _visibility(marker: Marker) -> Iterator[tuple[Variation, str, Mistake, bool]
     """Each mistake that is another function, with its first part, and whether it costs marks in this variant."""
     task, seen = marker.task, dict[Variation, tuple[str, Mistake, bool]]()
     for name, asked in task.asked.items():
-        for detour in (*asked.curated, *asked.mechanical):
-            variation = detour.variations[0]
+        for wrong_route in (*asked.curated, *asked.mechanical):
+            variation = wrong_route.variations[0]
             if variation.once or seen.get(variation, ("", None, False))[2]:
                 continue
-            shows = not marker.accepts(name, follow(detour.route, marker.key))
-            if shows or largest(follow(detour.route, marker.nearby) - marker.nearby[name]) > 1e-9:
-                seen[variation] = name, detour.mistake if shows else detour.worded(task.notation), shows
+            shows = not marker.accepts(name, follow(wrong_route.route, marker.key))
+            if shows or largest(follow(wrong_route.route, marker.nearby) - marker.nearby[name]) > 1e-9:
+                seen[variation] = name, wrong_route.mistake if shows else wrong_route.worded(task.notation), shows
     return ((variation, *found) for variation, found in seen.items())
 
 

@@ -23,7 +23,7 @@ HOST = "127.0.0.1"
 def command(data: Path, port: int, language: Language) -> None:
     """Serve a sample course on this machine only."""
     from service.cli.sample_course import demo_accounts, open_demo
-    from service.people.home.demo_pages import offer_one_click
+    from service.home.demo_pages import offer_one_click
     from service.serving.server import free_address, serve
 
     address = free_address(HOST, port)

@@ -29,7 +29,7 @@ def check(file: BinaryIO, as_json: bool, **choices: str) -> None:
     from rich.cells import cell_len, set_cell_size
 
     from service.people.roster.reading import RosterFile
-    from service.people.roster.sheets import MAX_FILE_BYTES
+    from service.people.roster.spreadsheets import MAX_FILE_BYTES
 
     source = RosterFile(file.read(MAX_FILE_BYTES + 1), choices)
     roster = source.read()

@@ -7,7 +7,7 @@ from pydantic import Field
 from problems.cells.choosing import CellOption
 from problems.cells.files import CellName
 from problems.convention import Convention
-from problems.own import Prompt, Title
+from problems.instructor_question import Prompt, Title
 from problems.problem import BuiltInOptions, Model, Setting
 from problems.stepwise import CarriedCredit
 from problems.text import Text

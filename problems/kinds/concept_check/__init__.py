@@ -10,7 +10,6 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from problems.answers.choices import lettered
-from problems.chance import shuffled
 from problems.convention import Convention
 from problems.errors import BadProblemError
 from problems.kinds.concept_check.items import BANK, Item, Subject
@@ -19,6 +18,7 @@ from problems.marks import Mark
 from problems.parts import Part
 from problems.picking import TICK_ALL, Picking
 from problems.problem import BuiltInOptions, Model, Setting
+from problems.randomness import shuffled
 from problems.text import Language, Text
 from problems.typeset import markdown
 

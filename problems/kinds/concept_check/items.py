@@ -8,10 +8,10 @@ from numpy.random import Generator
 from pydantic import AfterValidator, Field, StrictInt, model_validator
 
 from problems.answers.choices import MAX_CHOICES
-from problems.chance import shuffled
 from problems.convention import Convention
 from problems.errors import BadProblemError
 from problems.problem import Model
+from problems.randomness import shuffled
 from problems.text import Text
 
 _MAX_WORDING = 1000

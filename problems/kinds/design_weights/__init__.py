@@ -15,7 +15,6 @@ from problems.cells.choosing import USUAL, CellOption, either_cell
 from problems.cells.files import cell_names
 from problems.cells.notation import CellNotation
 from problems.cells.pages import equations, general_notation
-from problems.chance import pick
 from problems.convention import Convention
 from problems.errors import UnreadableError
 from problems.kinds.design_weights.given import (
@@ -37,6 +36,7 @@ from problems.marks import CORRECT, WRONG, Mark
 from problems.parts import Part
 from problems.plots import line_chart
 from problems.problem import BuiltInOptions, Problem, Samples, Setting
+from problems.randomness import pick
 from problems.text import Language, Text, with_minus
 from problems.typeset import markdown, mathml
 from problems.worksheet import typesetting

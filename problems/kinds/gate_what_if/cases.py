@@ -9,11 +9,11 @@ from pydantic import BeforeValidator, Field, StrictInt
 
 from problems.answers.choices import MAX_CHOICES
 from problems.cells.cell import Cell
-from problems.chance import pick, shuffled
 from problems.convention import from_digit
 from problems.errors import BadProblemError
 from problems.kinds.gate_what_if.reasoning import Forced, evaluated, reasoning
 from problems.problem import Model
+from problems.randomness import pick, shuffled
 from problems.text import Text, with_minus
 from problems.worksheet.expression import Expression
 

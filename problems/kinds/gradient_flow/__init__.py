@@ -10,6 +10,7 @@ from markupsafe import Markup
 from numpy.random import Generator
 from pydantic import Field, model_validator
 
+from problems.calculation import Calculation, Line
 from problems.cells.cell import cell
 from problems.cells.pages import general_notation
 from problems.convention import BookName, Convention
@@ -19,7 +20,6 @@ from problems.marking.misconceptions import known
 from problems.parts import Part
 from problems.plots import line_chart
 from problems.problem import BuiltInOptions, Model, Setting
-from problems.short_sheet import Line, ShortSheet
 from problems.text import Language, Text
 from problems.typeset import markdown
 
@@ -69,7 +69,7 @@ class Options(BuiltInOptions):
     ] = Field(default=["power", "comparison", "bias"], min_length=1, max_length=3)
 
 
-class GradientFlow(ShortSheet[Given, Options]):
+class GradientFlow(Calculation[Given, Options]):
     kind = "gradient-flow"
     title = Text("Gradient flow", "梯度的衰减")
     summary = Text(

@@ -8,10 +8,10 @@ from typing import Annotated, ClassVar, Self
 from numpy.random import Generator
 from pydantic import Field, model_validator
 
-from problems.chance import hundredths
+from problems.calculation import Line
 from problems.errors import BadProblemError
 from problems.problem import Model
-from problems.short_sheet import Line
+from problems.randomness import hundredths
 from problems.text import Text, with_minus
 
 Share = Annotated[float, Field(ge=0.05, le=0.999)]

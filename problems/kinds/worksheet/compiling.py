@@ -15,8 +15,8 @@ from problems.kinds.worksheet.options import MAX_PARTS, WorksheetGiven
 from problems.marking.sampling import Sampler
 from problems.marking.task import Task
 from problems.marking.tolerance import Tolerance, derived_tolerances
+from problems.marking.variant_checks import Batch
 from problems.marking.variations import with_equations
-from problems.marking.visibility import Batch
 from problems.parts import Mistake
 from problems.text import Text
 from problems.worksheet.arithmetic import BATCHES, Arithmetic, Value, plain_shape

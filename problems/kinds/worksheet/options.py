@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, SerializeAsAny, Validati
 from problems import kinds
 from problems.convention import Convention
 from problems.errors import REQUIRED, BadProblemError, located
-from problems.own import OwnQuestion
+from problems.instructor_question import OwnQuestion
 from problems.problem import Model, Setting
 from problems.stepwise import CarriedCredit, LeastTolerance
 from problems.text import Text, Worded, Wording

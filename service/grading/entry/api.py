@@ -2,11 +2,11 @@ from service.grading.entry import sheets
 from service.grading.entry.handing_back import hand_back
 from service.grading.entry.schemas import ScoreFileOut, ScoreFileQuery, TakeBackIn, TypedSheet, TypedSheetIn
 from service.grading.entry.score_file import ScoreFile
-from service.people.roster.sheets import MAX_FILE_BYTES
+from service.people.roster.spreadsheets import MAX_FILE_BYTES
 from service.platform.uploads import allow_uploads, uploaded
 from service.platform.web.blueprints import api_blueprint, no_content
 from service.platform.web.context import db, user
-from service.platform.web.description import UPLOAD
+from service.platform.web.openapi import UPLOAD
 from service.sets.actions import find_set
 
 blueprint = api_blueprint("score_entry")

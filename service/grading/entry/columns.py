@@ -7,7 +7,7 @@ from unicodedata import normalize
 import problems
 from service.grading.entry.scores import look_alike
 from service.people.roster.headers import Header
-from service.people.roster.sheets import refusal
+from service.people.roster.spreadsheets import refusal
 from service.platform.i18n import _
 from service.sets.models import Assignment, Question
 

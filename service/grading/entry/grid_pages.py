@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from service.grading.entry.schemas import ChangesIn, NoteIn, ScoreChange
 from service.grading.entry.score_file import MOST_FAULTS, RefusedLinesError, ScoreFile
 from service.grading.entry.scores import Scoreboard, ScoreMovedError, read_points
-from service.people.roster.sheets import MAX_FILE_BYTES
+from service.people.roster.spreadsheets import MAX_FILE_BYTES
 from service.platform.errors import ConflictError, InvalidError
 from service.platform.i18n import N_, _
 from service.platform.schemas import validate

@@ -10,14 +10,14 @@ from sqlalchemy import select
 from service.attempts.models import AuditEntry, Override, Variant
 from service.attempts.scoring import standings, tallies
 from service.grading.entry.columns import read_columns
-from service.grading.entry.naming import Register
 from service.grading.entry.schemas import FileChange, ScoreChange, ScoreFileOut
 from service.grading.entry.scores import Scoreboard, look_alike, read_points
+from service.grading.entry.student_lookup import Register
 from service.people.courses.models import Member
 from service.people.roster import headers
 from service.people.roster.cells import BadCellError, join_name, read_email, read_student_id, tidy
 from service.people.roster.remarks import is_remark
-from service.people.roster.sheets import read_sheets, refusal
+from service.people.roster.spreadsheets import read_sheets, refusal
 from service.platform.db import Json
 from service.platform.errors import InvalidError, RefusalError
 from service.platform.i18n import _

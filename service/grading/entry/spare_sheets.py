@@ -6,7 +6,7 @@ import problems
 from service.attempts.issuing import issue
 from service.attempts.models import AuditEntry, Disclosure, Sitting, Variant
 from service.attempts.papers import HAS_WORK, Paper, paper_of, variants_of
-from service.grading.entry.naming import Register
+from service.grading.entry.student_lookup import Register
 from service.people.courses.access import in_care_of
 from service.people.courses.models import Member
 from service.platform.db import Json

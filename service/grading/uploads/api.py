@@ -7,7 +7,7 @@ from service.platform.tables import FILE_REPLY
 from service.platform.uploads import allow_uploads, uploaded
 from service.platform.web.blueprints import api_blueprint
 from service.platform.web.context import db, user
-from service.platform.web.description import UPLOAD
+from service.platform.web.openapi import UPLOAD
 from service.sets.images import image_response
 
 blueprint = api_blueprint("uploads")

@@ -8,7 +8,7 @@ from service.integrations.webhooks import calls, course_calls
 from service.integrations.webhooks.models import CourseSecret
 from service.integrations.webhooks.schemas import GradeCall, GradeReply, PaperCall, PaperReply, SiteGradeReply
 from service.platform.web.context import db, site
-from service.platform.web.description import signed_body
+from service.platform.web.openapi import signed_body
 
 blueprint = APIBlueprint("inbound", __name__, url_prefix="/webhooks", tag="Signed webhooks")
 

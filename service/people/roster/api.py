@@ -25,12 +25,12 @@ from service.people.roster.schemas import (
     PreviewOut,
     ReadingChoices,
 )
-from service.people.roster.sheets import MAX_FILE_BYTES
+from service.people.roster.spreadsheets import MAX_FILE_BYTES
 from service.platform.tables import FILE_REPLY
 from service.platform.uploads import allow_uploads, uploaded
 from service.platform.web.blueprints import api_blueprint, many
 from service.platform.web.context import db, user
-from service.platform.web.description import UPLOAD
+from service.platform.web.openapi import UPLOAD
 
 blueprint = api_blueprint("people")
 allow_uploads(blueprint, MAX_FILE_BYTES, "preview_roster", "import_roster")

@@ -11,7 +11,7 @@ from service.people.roster import duplicates, importing
 from service.people.roster.pair_form import chosen_pairs
 from service.people.roster.reading import RosterFile
 from service.people.roster.schemas import ImportIn, MatchesIn, ReadingChoices
-from service.people.roster.sheets import MAX_FILE_BYTES
+from service.people.roster.spreadsheets import MAX_FILE_BYTES
 from service.platform.i18n import _
 from service.platform.uploads import ENCODINGS, allow_uploads, uploaded
 from service.platform.web.blueprints import page_blueprint

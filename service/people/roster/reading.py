@@ -10,7 +10,7 @@ from service.people.accounts.addresses import as_address
 from service.people.roster import cells
 from service.people.roster.headers import ASSIGNABLE, NAME_COLUMNS, Column, FileRow, Header, assign_columns, find_header
 from service.people.roster.remarks import is_remark
-from service.people.roster.sheets import read_sheets, refusal
+from service.people.roster.spreadsheets import read_sheets, refusal
 from service.platform.errors import InvalidError
 from service.platform.i18n import _
 from service.platform.uploads import on_line

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from service.people.accounts.schemas import Email, LinkIn, Search, SearchText
 from service.people.courses.models import Role
-from service.people.roster.sheets import MAX_ROWS
+from service.people.roster.spreadsheets import MAX_ROWS
 from service.platform.schemas import Input, Line, Output, Query, RowId
 from service.platform.tables import TableFormat
 

@@ -1,9 +1,9 @@
 from service.platform.web.blueprints import api_blueprint
 from service.platform.web.context import db, user
 from service.reports.insight.lookalikes import lookalikes
-from service.reports.insight.makers import makers_of
 from service.reports.insight.report import set_insight
 from service.reports.insight.schemas import InsightOut, LookalikesOut, MakersOut, SectionIn
+from service.reports.insight.students_by_mistake import makers_of
 from service.sets.actions import find_set
 
 blueprint = api_blueprint("insight")

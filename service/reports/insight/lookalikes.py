@@ -17,9 +17,9 @@ from service.platform.site import Db
 from service.reports.insight.digests import part_of
 from service.reports.insight.matching import matches
 from service.reports.insight.models import Digest
+from service.reports.insight.refreshing import catch_up_on_set
 from service.reports.insight.report import load_problems
 from service.reports.insight.schemas import LookalikeOut, LookalikesOut, MemberName, NumberOut
-from service.reports.insight.upkeep import catch_up_on_set
 from service.sets.models import Assignment
 
 MOST_SHOWN = 200

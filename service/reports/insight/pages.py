@@ -8,9 +8,9 @@ from service.platform.web.blueprints import page_blueprint
 from service.platform.web.context import db, user
 from service.platform.web.navigation import STAFF, add_entry
 from service.reports.insight.lookalikes import lookalikes
-from service.reports.insight.makers import makers_of
 from service.reports.insight.report import set_insight
 from service.reports.insight.schemas import SectionIn
+from service.reports.insight.students_by_mistake import makers_of
 from service.sets.actions import find_set
 
 blueprint = page_blueprint("insight")

@@ -22,10 +22,10 @@ from service.platform.site import Db
 from service.reports.insight.agreement import SharedAnswer, agreements, remarkable
 from service.reports.insight.digests import FIRST_ATTEMPTS, Attempt, first_answers, records
 from service.reports.insight.models import Digest
+from service.reports.insight.refreshing import catch_up_on_set
 from service.reports.insight.schemas import FlagOut, InsightOut, MistakeOut, ProblemInsight, StepOut
 from service.reports.insight.statistics import discrimination, distribution
 from service.reports.insight.steps import steps_of, typeset
-from service.reports.insight.upkeep import catch_up_on_set
 from service.sets.models import Assignment, Question
 
 

@@ -5,7 +5,7 @@ from service.people.courses.access import find_member
 from service.platform.uploads import uploaded
 from service.platform.web.blueprints import api_blueprint, many, no_content
 from service.platform.web.context import db, user
-from service.platform.web.description import UPLOAD
+from service.platform.web.openapi import UPLOAD
 from service.sets import images
 from service.sets.actions import create_set, find_question, find_set
 from service.sets.builder import importing, previews, questions, sets

@@ -5,7 +5,7 @@ from service.people.courses.models import Member
 from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.site import Db
-from service.sets.builder.dealing import redealing
+from service.sets.builder.pool_changes import redealing
 from service.sets.builder.questions import arrange, holders, rewrite
 from service.sets.builder.schemas import FileUpdate
 from service.sets.builder.sets import replace_rules

@@ -15,7 +15,7 @@ from service.platform.errors import ConflictError, InvalidError
 from service.platform.i18n import _
 from service.platform.site import Db
 from service.sets.actions import check_pools, check_question, require_room
-from service.sets.builder.dealing import keep_replacements, redealing, require_replaceable
+from service.sets.builder.pool_changes import keep_replacements, redealing, require_replaceable
 from service.sets.builder.revising import BY_STUDENTS, end_trials, hold, running
 from service.sets.builder.schemas import Addition, PoolsChange, QuestionChange
 from service.sets.images import require_images

@@ -8,7 +8,7 @@ import problems
 from service.app import create_app
 from service.attempts.models import Sitting, Submission
 from service.cli.sample_course import open_demo
-from service.people.home import demo_pages
+from service.home import demo_pages
 from tests.school import Browser, expect
 
 

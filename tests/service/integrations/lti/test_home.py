@@ -1,6 +1,6 @@
 import pytest
 
-from tests.service.people.home.test_home import needs_of
+from tests.service.home.test_home import needs_of
 
 
 @pytest.mark.sqlite

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from service.cli import main
 from service.people.roster.reading import RosterFile
-from service.people.roster.sheets import DELIMITERS, MAX_FILE_BYTES, MAX_ROWS
+from service.people.roster.spreadsheets import DELIMITERS, MAX_FILE_BYTES, MAX_ROWS
 from service.platform.errors import InvalidError
 from tests.guards.forms import forms_in
 

@@ -9,7 +9,7 @@ from service.attempts.models import Submission
 from service.attempts.scoring import Change, remark
 from service.people.courses.models import Member
 from service.reports.insight.models import Digest
-from service.reports.insight.upkeep import catch_up_on_latest
+from service.reports.insight.refreshing import catch_up_on_latest
 from service.sets.models import Assignment, Question
 from tests.guards.furnished_paper import uploaded_answers
 from tests.problems.marking.students import Forward
@@ -176,7 +176,7 @@ class TestAgreement:
 
 
 def test_digests_wait_until_a_rush_is_over(school, monkeypatch):
-    monkeypatch.setattr("service.reports.insight.upkeep._RUSH", 3)
+    monkeypatch.setattr("service.reports.insight.refreshing._RUSH", 3)
 
     def digests_after_a_round():
         with school.site.transaction() as db:

@@ -120,7 +120,7 @@ def _typeset(latex: str, digits: Mapping[str, str], words: Mapping[str, str] = M
     return markdown(f"${latex}$".replace(GAP, f"${GAP}${{}}"), inline=True, **slots)
 
 
-class ShortSheet(StepwiseProblem[GivenT, OptionsT]):
+class Calculation(StepwiseProblem[GivenT, OptionsT]):
     words: ClassVar[Mapping[str, Text]] = {}
     """What a hint calls each of `numbers`."""
 
@@ -208,7 +208,7 @@ class ShortSheet(StepwiseProblem[GivenT, OptionsT]):
     def _has_two_causes(self, asked: AskedStep, answers: Mapping[str, Value]) -> bool:
         """Mistakes on different lines can end in one value."""
         name = asked.step.id
-        gaps = [abs(self.mistaken[detour.mistake][name] - answers[name]) for detour in asked.curated]
+        gaps = [abs(self.mistaken[wrong_route.mistake][name] - answers[name]) for wrong_route in asked.curated]
         return sum(within(gap, self.lines[name].tolerance(answers[name]).window) for gap in gaps) > 1
 
     def numeric_keys(self, *, mistakes: bool = True) -> Mapping[str, Sequence[NumericKey]]:

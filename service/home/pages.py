@@ -7,11 +7,11 @@ from typing import Any
 from babel.dates import format_date, format_timedelta
 
 from service.attempts.views import summary_view
+from service.home.agenda import agendas
+from service.home.class_progress import turnouts
+from service.home.staff_tasks import needs
 from service.learning.mastery import stops_mastered
 from service.people.courses.models import Course
-from service.people.home.agenda import agendas
-from service.people.home.needs import needs
-from service.people.home.turnout import turnouts
 from service.platform.i18n import language
 from service.platform.site import Db
 from service.platform.web.blueprints import page_blueprint

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from problems.marking.task import AskedStep, Detour, Route, Task, follow
+from problems.marking.task import AskedStep, Route, Task, WrongRoute, follow
 from problems.marking.tolerance import Tolerance
 from problems.marking.variations import Variation
 from problems.parts import Mistake
@@ -159,12 +159,14 @@ class _Rivalry(NamedTuple):
         return zip(self.ways[:count], moved & ~(close & self.rivals[:, :, None]).any(axis=1), strict=True)
 
 
-def _applying(asked: AskedStep, detours: Iterable[Detour], sample: EvaluatedBatch) -> Iterator[tuple[_Way, Detour]]:
+def _applying(
+    asked: AskedStep, wrong_routes: Iterable[WrongRoute], sample: EvaluatedBatch
+) -> Iterator[tuple[_Way, WrongRoute]]:
     """A mistake applies if it ever changes the value. At size 1, `reset-side` may not."""
-    for detour in detours:
-        way = _Way(asked.step.id, detour.mistake, detour.route)
+    for wrong_route in wrong_routes:
+        way = _Way(asked.step.id, wrong_route.mistake, wrong_route.route)
         if not (sample.moved(way) <= _NOISE).all():
-            yield way, detour
+            yield way, wrong_route
 
 
 class Checks:
@@ -204,8 +206,8 @@ class Checks:
         for asked in task.asked.values():
             witnesses: list[_Way] = []
             others: list[_Way] = []
-            for way, detour in _applying(asked, asked.curated, self._sample):
-                keys = [(each.once, key) for each in detour.variations if (key := witness(each, asked.step))]
+            for way, wrong_route in _applying(asked, asked.curated, self._sample):
+                keys = [(each.once, key) for each in wrong_route.variations if (key := witness(each, asked.step))]
                 for time, key in keys:
                     (once if time else throughout)[key][way] = None
                 (others if all(time for time, _ in keys) else witnesses).append(way)

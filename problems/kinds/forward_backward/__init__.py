@@ -5,8 +5,8 @@ from typing import Any
 
 from problems.cells.files import cell_file
 from problems.cells.mistakes import mistake_of
-from problems.kinds.passes.backward import Backward
-from problems.kinds.passes.forward import Forward
+from problems.kinds.forward_backward.backward import Backward
+from problems.kinds.forward_backward.forward import Forward
 from problems.text import Text
 
 

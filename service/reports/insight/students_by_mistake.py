@@ -11,9 +11,9 @@ from service.people.courses.models import Member
 from service.platform.i18n import language
 from service.platform.site import Db
 from service.reports.insight.models import Digest
+from service.reports.insight.refreshing import catch_up_on_set
 from service.reports.insight.report import load_problems
 from service.reports.insight.schemas import MadeIn, Maker, MakersOut
-from service.reports.insight.upkeep import catch_up_on_set
 from service.sets.models import Assignment
 
 

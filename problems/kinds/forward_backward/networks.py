@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from problems.cells.cell import Cell, Sizes
 from problems.marking.sampling import Sampler
-from problems.marking.visibility import Batch
+from problems.marking.variant_checks import Batch
 from problems.worksheet.arithmetic import Value
 from problems.worksheet.graph import Worksheet
 from problems.worksheet.values import Source

@@ -19,8 +19,8 @@ _BUDGET = 15_000
 largest = FLOATS.largest
 
 
-class Script:
-    """`doubted` lists the answers that miss the key, in order."""
+class StudentWork:
+    """`off_key` lists the answers that miss the key, in order."""
 
     def __init__(
         self,
@@ -28,26 +28,26 @@ class Script:
         key: Mapping[str, Value],
         tolerances: Mapping[str, Tolerance],
         answers: Mapping[str, Value],
-        doubted: Sequence[str],
+        off_key: Sequence[str],
     ) -> None:
         self.task, self.key, self.tolerances = task, key, tolerances
-        self.answers, self.doubted, self.budget = answers, doubted, _BUDGET
+        self.answers, self.off_key, self.budget = answers, off_key, _BUDGET
         self.rework({})
 
     def rework(self, miscopied: Mapping[str, Value]) -> None:
         """Each step from the student's own values. A blank is filled in, so a slip carries across it."""
         own, self.expected = {**self.key, **miscopied, **self.answers}, {}
-        doubted, moved = set(self.doubted), {*miscopied, *self.answers}
+        off_key, moved = set(self.off_key), {*miscopied, *self.answers}
         for step in self.task.work:
             name = step.id
             if moved.isdisjoint(step.inputs):
                 self.expected[name] = self.key[name]
-            elif name in doubted or name not in self.answers:
+            elif name in off_key or name not in self.answers:
                 self.expected[name] = step.evaluate(own)
                 own[name] = self.answers.get(name, self.expected[name])
                 moved.add(name)
         self.own = own
-        self.spoiled = [name for name in self.doubted if not self.follows(name, self.expected[name])]
+        self.spoiled = [name for name in self.off_key if not self.follows(name, self.expected[name])]
         """The parts that are wrong in themselves."""
 
     def width(self, name: str, expected: Value) -> float:
@@ -84,4 +84,4 @@ class Script:
 
     @cached_property
     def _has_right_work(self) -> bool:
-        return any(largest(answer) for name, answer in self.answers.items() if name not in self.doubted)
+        return any(largest(answer) for name, answer in self.answers.items() if name not in self.off_key)

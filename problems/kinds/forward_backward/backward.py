@@ -16,8 +16,8 @@ from problems.cells.notation import notation_of
 from problems.cells.pages import backward_equations, backward_notation, described
 from problems.convention import Convention
 from problems.errors import BadProblemError
-from problems.kinds.passes.base import Pass, PassGiven, PassOptions
-from problems.kinds.passes.networks import (
+from problems.kinds.forward_backward.base import Pass, PassGiven, PassOptions
+from problems.kinds.forward_backward.networks import (
     MOST_BATCHES,
     SAMPLE_SIZE,
     SHORT,

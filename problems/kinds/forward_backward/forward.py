@@ -14,9 +14,9 @@ from problems.cells.mistakes import cell_variations
 from problems.cells.notation import notation_of
 from problems.cells.pages import described
 from problems.convention import Convention
-from problems.kinds.passes.base import Pass, PassGiven, PassOptions
-from problems.kinds.passes.drawn_diagrams import DRAWN, diagrams
-from problems.kinds.passes.networks import (
+from problems.kinds.forward_backward.base import Pass, PassGiven, PassOptions
+from problems.kinds.forward_backward.drawn_diagrams import DRAWN, diagrams
+from problems.kinds.forward_backward.networks import (
     MOST_BATCHES,
     SAMPLE_SIZE,
     SHORT,
@@ -31,8 +31,8 @@ from problems.marking.mistakes import FORWARD, TOO_FEW_DECIMALS
 from problems.marking.sampling import Sampler
 from problems.marking.task import Task
 from problems.marking.tolerance import Tolerance
+from problems.marking.variant_checks import Batch
 from problems.marking.variations import Variation
-from problems.marking.visibility import Batch
 from problems.problem import Setting
 from problems.stepwise import LeastTolerance
 from problems.text import Language, Text
