@@ -14,16 +14,16 @@ from service.app import create_app
 from service.attempts.models import Sitting
 from service.platform.settings import Settings
 from service.platform.site import Site
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 EMPTY = "empty call"
 
 
 def _start_exam(site: Site, set_id: int) -> None:
     with site.transaction() as db:
-        db.get_one(Assignment, set_id).time_limit_minutes = 60
+        db.get_one(ProblemSet, set_id).time_limit_minutes = 60
         clock = {"started_at": db.now, "deadline": db.now + timedelta(hours=1)}
-        db.execute(update(Sitting).filter_by(assignment_id=set_id).values(**clock))
+        db.execute(update(Sitting).filter_by(set_id=set_id).values(**clock))
 
 
 def _jobs(site: Site, course: Population) -> dict[str, Callable[[], object]]:
@@ -38,7 +38,7 @@ def _jobs(site: Site, course: Population) -> dict[str, Callable[[], object]]:
     homework, exam = (f"/sets/{each}" for each in course.set_ids)
     _start_exam(site, course.set_ids[1])
     with site.transaction() as db:
-        question = f"/questions/{db.get_one(Assignment, course.set_ids[0]).questions[0].id}"
+        question = f"/questions/{db.get_one(ProblemSet, course.set_ids[0]).questions[0].id}"
     points, preview = cycle((3, 7)), {"kind": "lstm-forward"}
     return {
         EMPTY: lambda: call("GET", "/courses"),

@@ -21,7 +21,7 @@ from benchmarks.sites import campus, megabytes
 from benchmarks.timing import report
 from service import cli
 from service.attempts.models import Sitting
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.server import GATEWORK, ROOT, Server, environment, wait_until
 
 # A child's peak memory starts at its parent's, so each command is started from a process that has loaded nothing.
@@ -99,7 +99,7 @@ def handing_in(students: int) -> Timed:
         site = place.school.site
         exam = place.school.problem_set(*({"kind": kind} for kind in KINDS), time_limit_minutes=60)
         with site.transaction() as db:
-            add_class(db, [db.get_one(Assignment, exam)], students, distinct=100)
+            add_class(db, [db.get_one(ProblemSet, exam)], students, distinct=100)
             db.execute(update(Sitting).values(deadline=db.now - timedelta(minutes=5)))
 
         def all_marked() -> bool:

@@ -19,7 +19,7 @@ from service.platform.site import Site
 from service.reports.gradebook.excuses import set_excused
 from service.reports.gradebook.schemas import CategoryIn, SchemeIn
 from service.reports.gradebook.schemes import set_scheme
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 TARGETS = {400: 50, 4000: 500}
 """The most that a page may cost, in empty pages."""
@@ -73,7 +73,7 @@ def _weigh(site: Site, course: Population) -> Population:
         actor = find_member(db, db.get_one(User, course.instructor_user_id), course.course_id)
         set_scheme(db, actor, SchemeIn(categories=[homework, exams], left_out=[course.set_ids[0]]))
         for member_id in course.student_ids[::10]:
-            set_excused(db, actor, db.get_one(Assignment, course.set_ids[1]), member_id, "Ill")
+            set_excused(db, actor, db.get_one(ProblemSet, course.set_ids[1]), member_id, "Ill")
     return course
 
 

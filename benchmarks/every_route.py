@@ -29,7 +29,7 @@ from service.attempts.models import Sitting
 from service.people.courses.models import Member
 from service.platform.db import sqlite_file
 from service.platform.site import Site
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.guards.callers import Callers, Row, let_in
 from tests.guards.furnished import furnish
 from tests.guards.routes import ROWS, callers_of
@@ -159,7 +159,7 @@ def growing(callers: Callers) -> Iterator[int]:
     set_ids = [callers.things["set"], callers.things["exam"], *(each.id for each in weeks)]
     for before, students in zip((0, *SIZES), SIZES, strict=False):
         with site.transaction() as db:
-            add_class(db, [db.get_one(Assignment, each) for each in set_ids], students - before, distinct=400)
+            add_class(db, [db.get_one(ProblemSet, each) for each in set_ids], students - before, distinct=400)
         gc.freeze()
         yield students
 

@@ -20,7 +20,7 @@ from service.grading.uploads.converting import pages_of
 from service.people.courses.models import Member
 from service.platform.settings import Settings
 from service.platform.site import Site
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 EMPTY = "empty page"
 
@@ -44,7 +44,7 @@ def _jobs(site: Site, students: int) -> dict[str, Callable[[], object]]:
     def take(file: bytes) -> None:
         with site.transaction() as db:
             actor = db.query(Member).filter_by(user_id=course.instructor_user_id).one()
-            read = ScoreFile(db, actor, db.get_one(Assignment, course.set_ids[0]), file, None)
+            read = ScoreFile(db, actor, db.get_one(ProblemSet, course.set_ids[0]), file, None)
             read.board.save(read.changes)
 
     take(next(files))

@@ -25,7 +25,7 @@ from service.platform.site import Db, Site
 from service.reports.insight.digests import Attempt, digest
 from service.reports.insight.models import Digest
 from service.sets.actions import create_set
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from service.sets.schemas import QuestionIn, SetIn
 from tests.school import password_hash
 
@@ -121,7 +121,7 @@ def _submit(db: Db, question: Question, works: Mapping[int, _Worked]) -> None:
     _insert(db, Digest, [{"variant_id": id_, **work.digest} for id_, work in works.items()])
     stored = select(Submission.id, Submission.variant_id, Submission.attempt).join(Submission.variant)
     queued = [
-        {"submission_id": id_, "course_id": question.assignment.course_id, **row}
+        {"submission_id": id_, "course_id": question.problem_set.course_id, **row}
         for id_, variant, attempt in db.execute(stored.filter_by(question_id=question.id))
         if variant in works
         for row in works[variant].written[attempt - 1]
@@ -129,27 +129,27 @@ def _submit(db: Db, question: Question, works: Mapping[int, _Worked]) -> None:
     _insert(db, WrittenAnswer, queued)
 
 
-def _fill(db: Db, assignment: Assignment, ability: Mapping[int, float], pools: Sequence[list[_Worked]]) -> None:
+def _fill(db: Db, problem_set: ProblemSet, ability: Mapping[int, float], pools: Sequence[list[_Worked]]) -> None:
     """An exam has just been started: its answers are saved, and not yet submitted."""
-    rng = random.Random(assignment.id)
+    rng = random.Random(problem_set.id)
     present = [member for place, member in enumerate(ability) if not place or rng.random() > _ABSENT]
-    sitting: Json = {"assignment_id": assignment.id}
-    if assignment.is_exam:
-        sitting |= {"started_at": db.now, "deadline": db.now + timedelta(minutes=assignment.time_limit_minutes)}
+    sitting: Json = {"assignment_id": problem_set.id}
+    if problem_set.is_exam:
+        sitting |= {"started_at": db.now, "deadline": db.now + timedelta(minutes=problem_set.time_limit_minutes)}
     _insert(db, Sitting, [sitting | {"member_id": member} for member in present])
-    sittings = dict(db.execute(select(Sitting.member_id, Sitting.id).filter_by(assignment_id=assignment.id)).all())
-    for question, pool in zip(assignment.questions, pools, strict=True):
+    sittings = dict(db.execute(select(Sitting.member_id, Sitting.id).filter_by(set_id=problem_set.id)).all())
+    for question, pool in zip(problem_set.questions, pools, strict=True):
         ranked = sorted(present, key=lambda member: ability[member] + rng.gauss(0, 1))
         dealt = {member: pool[place * len(pool) // len(ranked)] for place, member in enumerate(ranked)}
         owners = ({"member_id": each, "sitting_id": sittings[each], "question_id": question.id} for each in present)
         _insert(db, Variant, [owner | dealt[owner["member_id"]].variant for owner in owners])
-        if not assignment.is_exam:
+        if not problem_set.is_exam:
             issued = db.execute(select(Variant.id, Variant.member_id).filter_by(question_id=question.id))
             _submit(db, question, {variant: dealt[member] for variant, member in issued if member in dealt})
-    rescore(db, assignment, db.scalars(select(Sitting).filter_by(assignment_id=assignment.id)).all(), None)
+    rescore(db, problem_set, db.scalars(select(Sitting).filter_by(set_id=problem_set.id)).all(), None)
 
 
-def add_class(db: Db, sets: Sequence[Assignment], students: int, distinct: int) -> list[int]:
+def add_class(db: Db, sets: Sequence[ProblemSet], students: int, distinct: int) -> list[int]:
     """More students in the sets' course, with their work on those sets. Returns the ids of their places."""
     rng, course_id = random.Random(students), sets[0].course_id
     enrolled = select(Member.id).filter_by(course_id=course_id, role="student").order_by("id")
@@ -166,14 +166,14 @@ def add_class(db: Db, sets: Sequence[Assignment], students: int, distinct: int) 
     ]
     _insert(db, Member, places)
     ability = {member: rng.gauss(0, 1) for member in db.scalars(enrolled.offset(before))}
-    asked = {str((each.kind, each.options)): each for assignment in sets for each in assignment.questions}
+    asked = {str((each.kind, each.options)): each for problem_set in sets for each in problem_set.questions}
     pools = {name: _pool(question, distinct, rng) for name, question in asked.items()}
-    for assignment in sets:
-        _fill(db, assignment, ability, [pools[str((each.kind, each.options))] for each in assignment.questions])
+    for problem_set in sets:
+        _fill(db, problem_set, ability, [pools[str((each.kind, each.options))] for each in problem_set.questions])
     return list(ability)
 
 
-def add_sets(db: Db, actor: Member, count: int, kinds: Sequence[str] = KINDS) -> list[Assignment]:
+def add_sets(db: Db, actor: Member, count: int, kinds: Sequence[str] = KINDS) -> list[ProblemSet]:
     """Each has one problem of each kind."""
     questions = [QuestionIn(kind=kind, points=points) for kind, points in zip(kinds, cycle((10, 5, 2)))]
     weeks = range(1, count + 1)

@@ -146,7 +146,7 @@ class School:
 
     def score(self, set_id, student):
         with self.site.transaction() as db:
-            return db.query(Sitting.score).filter_by(assignment_id=set_id, member_id=student.member_id).scalar()
+            return db.query(Sitting.score).filter_by(set_id=set_id, member_id=student.member_id).scalar()
 
     def propose(self, set_id, status=202, **correction):
         """Preview a correction of the set's first question."""

@@ -68,12 +68,12 @@ def store(db: Db, paper: Paper | None, sheets: Sequence[Marked], source: Source)
     if paper and paper.sitting:
         for submission in submissions:
             signals.submitted.send(db, submission=submission, paper=paper)
-        paper.standings = rescore(db, paper.assignment, [paper.sitting], None)[paper.sitting.id]
+        paper.standings = rescore(db, paper.problem_set, [paper.sitting], None)[paper.sitting.id]
 
 
 def choices_are_final_in(work: Work) -> bool:
     parts = work.variant.problem.parts.values()
-    return bool(work.paper and choices_are_final(work.paper.assignment) and any(part.choices for part in parts))
+    return bool(work.paper and choices_are_final(work.paper.problem_set) and any(part.choices for part in parts))
 
 
 def settled(db: Db, work: Work, *coming: Mapping[str, str]) -> dict[str, str]:
@@ -84,7 +84,7 @@ def settled(db: Db, work: Work, *coming: Mapping[str, str]) -> dict[str, str]:
     sheets: Sequence[Mapping[str, str]] = [each.answers for each in variant.submissions]
     if len(sheets) < variant.attempts_used:
         sheets = db.scalars(select(Submission.answers).filter_by(variant_id=variant.id).order_by(Submission.id)).all()
-    return settled_choices(work.paper.assignment, variant.problem, [*sheets, *coming])
+    return settled_choices(work.paper.problem_set, variant.problem, [*sheets, *coming])
 
 
 def attempts_left(work: Work) -> int | None:
@@ -130,7 +130,7 @@ def submit(
     Answers with no `version` did not come from the draft, so they leave what was typed there alone.
     """
     history = work.variant.submissions
-    if work.paper and work.paper.assignment.is_exam:
+    if work.paper and work.paper.problem_set.is_exam:
         raise ConflictError(_("An exam is handed in as a whole."))
     if history and history[-1].answers == filled(answers):
         return history[-1]

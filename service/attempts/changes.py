@@ -19,7 +19,7 @@ from service.people.courses.models import Member
 from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.site import Db
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from service.sets.pools import total_points
 
 Answering = tuple[int, int]
@@ -46,55 +46,58 @@ class SolutionsShownError(ConflictError):
         self.students = students
 
 
-def _record_disclosures(db: Db, assignment: Assignment) -> None:
+def _record_disclosures(db: Db, problem_set: ProblemSet) -> None:
     """For the whole class, since one student's extension hides the solutions from all the others again."""
     # An exam has one attempt, so there even a bare mark tells too much.
-    rules = [assignment.show_marks] if assignment.is_exam else [assignment.show_marks, assignment.show_solutions]
-    if not all(shows_anyone(db, assignment, rule) for rule in rules):
+    rules = [problem_set.show_marks] if problem_set.is_exam else [problem_set.show_marks, problem_set.show_solutions]
+    if not all(shows_anyone(db, problem_set, rule) for rule in rules):
         return
-    unrecorded = progress(db, assignment, _STUDENTS, ~_DISCLOSED)
-    papers = class_papers(db, assignment, Sitting.id.is_not(None), dropped_too=True) if unrecorded else []
+    unrecorded = progress(db, problem_set, _STUDENTS, ~_DISCLOSED)
+    papers = class_papers(db, problem_set, Sitting.id.is_not(None), dropped_too=True) if unrecorded else []
     visible = {paper.member.id: Visibility(db, paper) for paper in papers if paper.readable(db.now)}
     shown = {
         each.variant_id: visible[each.member_id].after(each.attempts_used, each.perfect, each.choices_made)
         for each in unrecorded
         if each.member_id in visible
     }
-    rows = [{"variant_id": id_} for id_, each in shown.items() if (each.marks if assignment.is_exam else each.solution)]
+    rows = [
+        {"variant_id": id_} for id_, each in shown.items() if (each.marks if problem_set.is_exam else each.solution)
+    ]
     if rows:
         db.connection().execute(db.upsert(Disclosure).on_conflict_do_nothing(), rows)
 
 
-def _answerable(db: Db, assignment: Assignment, among: set[Answering]) -> set[Answering]:
+def _answerable(db: Db, problem_set: ProblemSet, among: set[Answering]) -> set[Answering]:
     """Those with marks still to gain. Being dropped, unpublished or locked is undone too easily to count."""
     if not among:
         return set()
     theirs = Member.id.in_({member_id for member_id, _question_id in among})
-    papers = class_papers(db, assignment, theirs, dropped_too=True)
+    papers = class_papers(db, problem_set, theirs, dropped_too=True)
     unfinished = {paper.member.id: paper for paper in papers if not paper.is_final(db.now)}
     spent = {
         (each.member_id, each.question_id)
-        for each in progress(db, assignment, Member.id.in_(unfinished))
+        for each in progress(db, problem_set, Member.id.in_(unfinished))
         if each.perfect or unfinished[each.member_id].out_of_attempts(each.attempts_used, each.choices_made)
     }
-    asked = set(db.scalars(select(Question.id).filter_by(assignment_id=assignment.id, removed=False)))
+    asked = set(db.scalars(select(Question.id).filter_by(set_id=problem_set.id, removed=False)))
     return {each for each in among - spent if each[0] in unfinished and each[1] in asked}
 
 
-def _shown_and_done(db: Db, assignment: Assignment, whose: ColumnElement[bool]) -> set[Answering]:
-    _record_disclosures(db, assignment)
+def _shown_and_done(db: Db, problem_set: ProblemSet, whose: ColumnElement[bool]) -> set[Answering]:
+    _record_disclosures(db, problem_set)
     disclosed = select(Member.id, Question.id).select_from(Disclosure).join(Variant).join(Member).join(Question)
     shown = {
-        (row[0], row[1])
-        for row in db.connection().execute(disclosed.where(Question.assignment_id == assignment.id, whose))
+        (row[0], row[1]) for row in db.connection().execute(disclosed.where(Question.set_id == problem_set.id, whose))
     }
-    return shown - _answerable(db, assignment, shown)
+    return shown - _answerable(db, problem_set, shown)
 
 
-def _move_deadlines(db: Db, assignment: Assignment, sittings: Sequence[Sitting]) -> None:
+def _move_deadlines(db: Db, problem_set: ProblemSet, sittings: Sequence[Sitting]) -> None:
     """An exam that the clock ended reopens if its new deadline is still to come."""
     movable = [each.id for each in sittings if each.started_at and not each.handed_in_by_student]
-    for paper in class_papers(db, assignment, Sitting.id.in_(movable) & ~TYPED_IN, dropped_too=True) if movable else ():
+    for paper in (
+        class_papers(db, problem_set, Sitting.id.in_(movable) & ~TYPED_IN, dropped_too=True) if movable else ()
+    ):
         sitting, deadline = paper.sitting, paper.own_deadline
         if sitting and (sitting.finished_at is None or (deadline and deadline > db.now)):
             sitting.deadline, sitting.finished_at = deadline, None
@@ -110,25 +113,25 @@ def _charge_hints_again(db: Db, sittings: Sequence[Sitting]) -> None:
 class _Rules:
     """What a set's deadlines and scores depend on, so that a change of anything else locks no student."""
 
-    def __init__(self, db: Db, assignment: Assignment) -> None:
+    def __init__(self, db: Db, problem_set: ProblemSet) -> None:
         columns = select(Question.id, Question.points, Question.void, Question.pool)
-        asked = db.execute(columns.filter_by(assignment_id=assignment.id, removed=False).order_by(Question.id)).all()
+        asked = db.execute(columns.filter_by(set_id=problem_set.id, removed=False).order_by(Question.id)).all()
         lateness = (
-            assignment.due_at,
-            assignment.late_penalty_percent,
-            assignment.late_penalty_per,
-            assignment.course.zone,
+            problem_set.due_at,
+            problem_set.late_penalty_percent,
+            problem_set.late_penalty_per,
+            problem_set.course.zone,
         )
-        self.points = total_points(asked, assignment.pool_draws)
-        self.of_clocks = assignment.time_limit_minutes, assignment.is_exam and assignment.closes_at
-        self.of_hints = prices = assignment.hint_prices
-        self.of_scores = assignment.is_exam, assignment.keep, lateness, asked, self.points, prices
+        self.points = total_points(asked, problem_set.pool_draws)
+        self.of_clocks = problem_set.time_limit_minutes, problem_set.is_exam and problem_set.closes_at
+        self.of_hints = prices = problem_set.hint_prices
+        self.of_scores = problem_set.is_exam, problem_set.keep, lateness, asked, self.points, prices
 
 
 @contextmanager
 def changing_terms(
     db: Db,
-    assignments: Sequence[Assignment],
+    problem_sets: Sequence[ProblemSet],
     change: Change,
     students: Collection[Member] | None = None,
     *,
@@ -140,20 +143,20 @@ def changing_terms(
     In a merge, `heirs` gives for each member that leaves the one who takes its place.
     """
     whose = _STUDENTS if students is None else Member.id.in_([student.id for student in students])
-    before = [(each, _Rules(db, each), _shown_and_done(db, each, whose)) for each in assignments]
+    before = [(each, _Rules(db, each), _shown_and_done(db, each, whose)) for each in problem_sets]
     yield
     reopened: set[Answering] = set()
-    for assignment, old, shown in before:
-        new = _Rules(db, assignment)
+    for problem_set, old, shown in before:
+        new = _Rules(db, problem_set)
         if students is not None or (old.of_clocks, old.of_scores) != (new.of_clocks, new.of_scores):
             only_theirs = [] if students is None else [Sitting.member.has(whose)]
-            sittings = lock_sittings(db, Sitting.assignment_id == assignment.id, *only_theirs)
-            _move_deadlines(db, assignment, sittings)
+            sittings = lock_sittings(db, Sitting.set_id == problem_set.id, *only_theirs)
+            _move_deadlines(db, problem_set, sittings)
             if old.of_hints != new.of_hints:
                 _charge_hints_again(db, sittings)
             if sittings:
-                rescore(db, assignment, sittings, change, old.points)
+                rescore(db, problem_set, sittings, change, old.points)
         if not despite_solutions:
-            reopened |= _answerable(db, assignment, {(heirs.get(who, who), question) for who, question in shown})
+            reopened |= _answerable(db, problem_set, {(heirs.get(who, who), question) for who, question in shown})
     if reopened:
         raise SolutionsShownError({member_id for member_id, _question_id in reopened})

@@ -19,7 +19,7 @@ from service.platform.db import Json
 from service.platform.errors import ConflictError, InvalidError
 from service.platform.i18n import _
 from service.platform.site import Db, Site
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 MAX_PRACTICE_CHARACTERS = 10_000
 
@@ -28,14 +28,14 @@ _PLAINLY_OPEN = (
     select(Sitting.id)
     .join(Sitting.member)
     .join(Member.course)
-    .join(Sitting.assignment)
-    .join(Question, Question.assignment_id == Assignment.id)
+    .join(Sitting.problem_set)
+    .join(Question, Question.set_id == ProblemSet.id)
     .where(Sitting.id == Variant.sitting_id, Question.id == Variant.question_id, ~Question.removed)
-    .where(Member.user_id == HOLDER_ID, ~Member.dropped, ~Course.locked, Assignment.published)
-    .where(Sitting.finished_at.is_(None), Assignment.opens_at.is_(None) | (Assignment.opens_at <= _NOW))
+    .where(Member.user_id == HOLDER_ID, ~Member.dropped, ~Course.locked, ProblemSet.published)
+    .where(Sitting.finished_at.is_(None), ProblemSet.opens_at.is_(None) | (ProblemSet.opens_at <= _NOW))
     .where(
         (Sitting.deadline >= _NOW)
-        | (Assignment.time_limit_minutes.is_(None) & (Assignment.closes_at.is_(None) | (Assignment.closes_at >= _NOW)))
+        | (ProblemSet.time_limit_minutes.is_(None) & (ProblemSet.closes_at.is_(None) | (ProblemSet.closes_at >= _NOW)))
     )
     .with_for_update(of=(Member, Sitting), key_share=True)
 )

@@ -19,23 +19,23 @@ from service.people.courses.models import Member
 from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 log = logging.getLogger(__name__)
 
-_OWN = (Member.user_id == bindparam("user"), Sitting.assignment_id == bindparam("set"))
+_OWN = (Member.user_id == bindparam("user"), Sitting.set_id == bindparam("set"))
 _OWN_UNFINISHED = select(Variant).join(Variant.sitting).join(Sitting.member).where(*_OWN, Sitting.finished_at.is_(None))
 _LOCK_OWN = select(Member.id).join(Sitting).where(*_OWN).with_for_update(of=Member, key_share=True)
 
 
-def _require_exam(assignment: Assignment) -> None:
-    if not assignment.is_exam:
+def _require_exam(problem_set: ProblemSet) -> None:
+    if not problem_set.is_exam:
         raise ConflictError(_("This set has no time limit: submit each problem by itself."))
 
 
 def start_clock(db: Db, paper: Paper, access_code: str = "") -> None:
     """Once it runs, starting again changes nothing and needs no code."""
-    _require_exam(paper.assignment)
+    _require_exam(paper.problem_set)
     if paper.phase(db.now) == "ready":
         require_access_code(db, paper, access_code)
         issue(db, paper, start=True)
@@ -56,7 +56,7 @@ def _save_last(db: Db, paper: Paper, variants: Sequence[Variant], wish: HandIn) 
 
 def _hand_in(db: Db, paper: Paper, wish: HandIn, source: Source, graded: Mapping[Variant, Graded | None]) -> None:
     """Submit the drafts of a locked paper, if they are still what the student saw. Once time is up, regardless."""
-    _require_exam(paper.assignment)
+    _require_exam(paper.problem_set)
     variants = paper.variants = variants_of(db, paper.sitting)
     _save_last(db, paper, variants, wish)
     sitting = paper.sitting
@@ -95,10 +95,10 @@ def hand_in_own(db: Db, user: User, set_id: int, wish: HandIn) -> Paper:
     return paper
 
 
-def hand_in(db: Db, member: Member, assignment: Assignment, source: Source) -> None:
+def hand_in(db: Db, member: Member, problem_set: ProblemSet, source: Source) -> None:
     """For the student, by the clock or by an LMS."""
-    graded = _grade_ahead(variants_of(db, paper_of(db, member, assignment).sitting), {})
-    _hand_in(db, paper_of(db, member, assignment, lock=True), HandIn(), source, graded)
+    graded = _grade_ahead(variants_of(db, paper_of(db, member, problem_set).sitting), {})
+    _hand_in(db, paper_of(db, member, problem_set, lock=True), HandIn(), source, graded)
 
 
 def overdue(db: Db) -> ColumnElement[bool]:
@@ -111,7 +111,7 @@ def hand_in_overdue(db: Db) -> None:
     for sitting_id in db.scalars(select(Sitting.id).where(overdue(db))).all():
         try:
             sitting = db.get_one(Sitting, sitting_id)
-            hand_in(db, sitting.member, sitting.assignment, "deadline")
+            hand_in(db, sitting.member, sitting.problem_set, "deadline")
             db.commit()
         except Exception:
             # One paper that cannot be marked must not hold up the rest; it is tried again next time.

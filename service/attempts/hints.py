@@ -18,7 +18,7 @@ _FREE = (0, 0, 0)
 
 def _answers_an_exam(db: Db, work: Work) -> bool:
     """Another one, which the student is sitting."""
-    in_exam = work.paper and work.paper.assignment.is_exam
+    in_exam = work.paper and work.paper.problem_set.is_exam
     return not in_exam and release.answers_running_exam(db, work)
 
 
@@ -26,18 +26,18 @@ def furthest_step(db: Db, work: Work, shown: Shown) -> int:
     """Of a problem that takes answers; 0 for no hints."""
     if not work.paper:
         return VALUE if shown.marks else 0
-    step = work.paper.assignment.furthest_hint
+    step = work.paper.problem_set.furthest_hint
     return 0 if step and _answers_an_exam(db, work) else step
 
 
 def checks_steps(db: Db, work: Work, shown: Shown) -> bool:
     """Of a problem that takes answers."""
-    allowed = work.paper.assignment.is_tutorial and not _answers_an_exam(db, work) if work.paper else shown.marks
+    allowed = work.paper.problem_set.is_tutorial and not _answers_an_exam(db, work) if work.paper else shown.marks
     return allowed and any(part.entry in CHECKED_ENTRIES for part in work.variant.problem.parts.values())
 
 
 def prices(work: Work) -> tuple[float, float, float]:
-    return work.paper.assignment.hint_prices if work.paper else _FREE
+    return work.paper.problem_set.hint_prices if work.paper else _FREE
 
 
 def cost_of(taken: Json, prices_now: Sequence[float]) -> float:

@@ -9,7 +9,7 @@ from service.attempts.scoring import Change, problem_scores, rescore, standings,
 from service.platform.jobs.models import Job
 from service.platform.jobs.queue import enqueue, every, task
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 every(timedelta(seconds=2))(hand_in_overdue)
 
@@ -17,15 +17,15 @@ every(timedelta(seconds=2))(hand_in_overdue)
 @task("rescore-sets")
 def rescore_sets(db: Db, job: Job) -> None:
     """One set after another. A migration queues it when a release changes how marks add up."""
-    ahead = select(Assignment).where(Assignment.id > job.arguments.get("after", 0))
-    if assignment := db.scalar(ahead.order_by(Assignment.id).limit(1)):
-        sittings = lock_sittings(db, Sitting.assignment_id == assignment.id)
-        if assignment.course.locked:
+    ahead = select(ProblemSet).where(ProblemSet.id > job.arguments.get("after", 0))
+    if problem_set := db.scalar(ahead.order_by(ProblemSet.id).limit(1)):
+        sittings = lock_sittings(db, Sitting.set_id == problem_set.id)
+        if problem_set.course.locked:
             # Its totals must not move.
-            found = standings(assignment, tallies_of(db, sittings))
+            found = standings(problem_set, tallies_of(db, sittings))
             for sitting in sittings:
                 sitting.problem_scores = problem_scores(found[sitting.id])
         else:
             # Its readers may have either language.
-            rescore(db, assignment, sittings, Change("rules", None, "Scored again after an upgrade. 升级后重新计分。"))
-        enqueue(db, job.task, {"after": assignment.id}, lane=job.lane)
+            rescore(db, problem_set, sittings, Change("rules", None, "Scored again after an upgrade. 升级后重新计分。"))
+        enqueue(db, job.task, {"after": problem_set.id}, lane=job.lane)

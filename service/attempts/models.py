@@ -13,7 +13,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 import problems
 from service.people.courses.models import Member
 from service.platform.db import NEVER_REUSE_IDS, Base, Id, Json, Word
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 Source = Literal["student", "deadline", "webhook", "paper"]
 Cause = Literal["review", "override", "regrade", "rules", "paper", "time"]
@@ -30,7 +30,7 @@ class Sitting(Base):
     )
 
     id: Mapped[Id]
-    assignment_id: Mapped[int] = mapped_column(ForeignKey("assignments.id", ondelete="CASCADE"))
+    set_id: Mapped[int] = mapped_column("assignment_id", ForeignKey("assignments.id", ondelete="CASCADE"))
     member_id: Mapped[int] = mapped_column(ForeignKey("members.id", ondelete="CASCADE"), index=True)
     started_at: Mapped[datetime | None]
     """For an exam. Variants can be issued, to be printed, before the clock starts."""
@@ -46,7 +46,7 @@ class Sitting(Base):
     problem_scores: Mapped[Json] = mapped_column(default=dict, server_default="{}")
     """By question id, each score and whether it is provisional, so that a class's table reads one row a student."""
 
-    assignment: Mapped[Assignment] = relationship(viewonly=True)
+    problem_set: Mapped[ProblemSet] = relationship(viewonly=True)
     member: Mapped[Member] = relationship(viewonly=True)
 
     @property
@@ -170,7 +170,7 @@ class Submission(Base):
         """What these marks would earn. A price that was lowered since counts, and one that was raised does not."""
         if not (self.hints and self.variant.sitting):
             return result.score
-        prices, marks = self.variant.sitting.assignment.hint_prices, dict(result.parts)
+        prices, marks = self.variant.sitting.problem_set.hint_prices, dict(result.parts)
         for part in self.hints.keys() & marks.keys():
             kept = 1 - min(self.hints[part]["price"], prices[self.hints[part]["step"] - 1])
             marks[part] = replace(marks[part], credit=marks[part].credit * kept)

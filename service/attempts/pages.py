@@ -25,13 +25,13 @@ blueprint.get("/sets/<id:set_id>/clock")(room_api.clock)
 
 
 def _render_paper(template: str, own: Paper, view: object) -> str:
-    return render_template(template, actor=own.member, assignment=own.assignment, paper=view)
+    return render_template(template, actor=own.member, problem_set=own.problem_set, paper=view)
 
 
 def _render_problem(template: str, work: Work, *, marks_only: bool = False) -> str:
-    assignment = work.paper.assignment if work.paper else None
+    problem_set = work.paper.problem_set if work.paper else None
     view = views.problem_view(db(), work, marks_only=marks_only)
-    return render_template(template, actor=work.member, assignment=assignment, problem=view, marks_only=marks_only)
+    return render_template(template, actor=work.member, problem_set=problem_set, problem=view, marks_only=marks_only)
 
 
 @blueprint.get("/courses/<id:course_id>")
@@ -91,5 +91,5 @@ def submissions(variant_id: int) -> ResponseReturnValue:
 def problem(variant_id: int) -> ResponseReturnValue:
     work = find_work(db(), user(), variant_id)
     if work.paper:
-        return redirect(url_for(".paper", set_id=work.paper.assignment.id, _anchor=f"problem-{variant_id}"))
+        return redirect(url_for(".paper", set_id=work.paper.problem_set.id, _anchor=f"problem-{variant_id}"))
     return _render_problem("attempts/problem.html", work)

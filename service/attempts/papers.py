@@ -18,7 +18,7 @@ from service.people.courses.models import Member
 from service.platform.errors import ConflictError
 from service.platform.i18n import N_, _
 from service.platform.site import Db
-from service.sets.models import Assignment, Extension, Question, with_totals
+from service.sets.models import Extension, ProblemSet, Question, with_totals
 from service.sets.terms import Terms, choices_are_final, due_for, late_factor, terms_from
 
 SelectT = TypeVar("SelectT", bound=Select[*tuple[Any, ...]])
@@ -42,7 +42,7 @@ _WHY_NOT: dict[Phase, str] = {
 @dataclass(slots=True)
 class Paper:
     member: Member
-    assignment: Assignment
+    problem_set: ProblemSet
     terms: Terms
     sitting: Sitting | None
     variants: Sequence[Variant] | None = None
@@ -61,7 +61,7 @@ class Paper:
             return "open" if now <= sitting.deadline + GRACE else "over"
         if self.terms.not_yet_open(now):
             return "waiting"
-        if self.assignment.is_exam:
+        if self.problem_set.is_exam:
             return "over" if self.terms.closed(now) else "ready"
         return "over" if self.terms.closed(now - GRACE) else "open"
 
@@ -84,13 +84,13 @@ class Paper:
         return self.phase_by_the_rules(now) == "over" and self.grace_left(now) is None
 
     def attempts_left(self, used: int, choices_made: bool) -> int | None:
-        if choices_made and choices_are_final(self.assignment):
+        if choices_made and choices_are_final(self.problem_set):
             return 0
         return None if self.terms.attempts is None else max(0, self.terms.attempts - used)
 
     def out_of_attempts(self, used: int, choices_made: bool) -> bool:
         """An exam is ended by its clock alone: one that was reopened has submissions from before."""
-        return not self.assignment.is_exam and self.attempts_left(used, choices_made) == 0
+        return not self.problem_set.is_exam and self.attempts_left(used, choices_made) == 0
 
     def time_of_work(self, now: datetime) -> datetime:
         """What the grace period lets in counts as sent at the deadline."""
@@ -100,17 +100,17 @@ class Paper:
 
     def readable(self, now: datetime) -> bool:
         """Whether the student may see the problems: an exam's only once it has been started, or sat on paper."""
-        if self.assignment.is_exam:
+        if self.problem_set.is_exam:
             sitting = self.sitting
             scored_on_paper = sitting and sitting.score is not None and self.terms.closed(now)
             return bool(sitting and (sitting.started_at or sitting.finished_at or scored_on_paper))
         return not self.terms.not_yet_open(now)
 
     def late_factor(self, submission: Submission) -> float:
-        return late_factor(self.assignment, due_for(submission.source, self.terms.due_at), submission.submitted_at)
+        return late_factor(self.problem_set, due_for(submission.source, self.terms.due_at), submission.submitted_at)
 
     def on_show(self, now: datetime) -> bool:
-        return (self.assignment.published or self.member.is_staff) and self.readable(now)
+        return (self.problem_set.published or self.member.is_staff) and self.readable(now)
 
     def require_open(self, now: datetime) -> None:
         require_unlocked(self.member.course)
@@ -130,7 +130,7 @@ class Work:
 def with_papers(members: SelectT, set_id: SQLColumnExpression[int] | int) -> SelectT:
     """Join to each member their `Extension` and their `Sitting` of a set, where they have them."""
     for table in (Extension, Sitting):
-        members = members.outerjoin(table, (table.member_id == Member.id) & (table.assignment_id == set_id))
+        members = members.outerjoin(table, (table.member_id == Member.id) & (table.set_id == set_id))
     return members
 
 
@@ -165,11 +165,11 @@ HOLDS_WORK = select(Sitting.id).where(Sitting.member_id == Member.id, HAS_WORK).
 
 _PAPERS = (
     with_papers(
-        select(Member, Assignment, Extension, Sitting).join(Assignment, Assignment.course_id == Member.course_id),
-        Assignment.id,
+        select(Member, ProblemSet, Extension, Sitting).join(ProblemSet, ProblemSet.course_id == Member.course_id),
+        ProblemSet.id,
     )
-    .where(Assignment.id == bindparam("set"))
-    .options(joinedload(Assignment.questions))
+    .where(ProblemSet.id == bindparam("set"))
+    .options(joinedload(ProblemSet.questions))
     .execution_options(populate_existing=True)
 )
 _MEMBERS_PAPER = _PAPERS.where(Member.id == bindparam("member"))
@@ -188,11 +188,11 @@ _LOCK_OWNER = select(Member.id).join(Variant).where(*_OWN).with_for_update(of=Me
 _OWN_VARIANT = select(Variant).join(Variant.member).where(*_OWN)
 _WORK = (
     with_papers(
-        select(Variant, Member, Sitting, Assignment, Extension)
+        select(Variant, Member, Sitting, ProblemSet, Extension)
         .join(Variant.member)
         .outerjoin(Variant.question)
-        .outerjoin(Question.assignment),
-        Question.assignment_id,
+        .outerjoin(Question.problem_set),
+        Question.set_id,
     )
     .where(*_OWN, Question.removed.is_not(True))
     .options(contains_eager(Variant.question), *with_totals())
@@ -201,18 +201,18 @@ _WORK = (
 _WORK_AND_HISTORY = _with_history(_WORK)
 
 
-def _paper(member: Member, assignment: Assignment, extension: Extension | None, sitting: Sitting | None) -> Paper:
-    return Paper(member, assignment, terms_from(assignment, member, extension), sitting)
+def _paper(member: Member, problem_set: ProblemSet, extension: Extension | None, sitting: Sitting | None) -> Paper:
+    return Paper(member, problem_set, terms_from(problem_set, member, extension), sitting)
 
 
 def _if_visible(paper: Paper) -> Paper | None:
-    return paper if paper.assignment.published or paper.member.is_staff else None
+    return paper if paper.problem_set.published or paper.member.is_staff else None
 
 
-def paper_of(db: Db, member: Member, assignment: Assignment, *, lock: bool = False) -> Paper:
+def paper_of(db: Db, member: Member, problem_set: ProblemSet, *, lock: bool = False) -> Paper:
     if lock:
         lock_work_of(db, member)
-    return _paper(*db.execute(_MEMBERS_PAPER, {"set": assignment.id, "member": member.id}).unique().one())
+    return _paper(*db.execute(_MEMBERS_PAPER, {"set": problem_set.id, "member": member.id}).unique().one())
 
 
 def find_paper(db: Db, user: User, set_id: int) -> Paper:
@@ -228,19 +228,21 @@ def find_holders_paper(db: Db, token: str, use: TokenUse, set_id: int) -> tuple[
     return (row.User, paper) if row and paper else None
 
 
-def papers_of(db: Db, member: Member, assignments: Sequence[Assignment]) -> list[Paper]:
+def papers_of(db: Db, member: Member, problem_sets: Sequence[ProblemSet]) -> list[Paper]:
     """In one query."""
-    mine = select(Assignment.id, Extension, Sitting).join(Member, Member.course_id == Assignment.course_id)
-    rows = {row.id: row for row in db.execute(with_papers(mine, Assignment.id).where(Member.id == member.id))}
-    return [_paper(member, each, rows[each.id].Extension, rows[each.id].Sitting) for each in assignments]
+    mine = select(ProblemSet.id, Extension, Sitting).join(Member, Member.course_id == ProblemSet.course_id)
+    rows = {row.id: row for row in db.execute(with_papers(mine, ProblemSet.id).where(Member.id == member.id))}
+    return [_paper(member, each, rows[each.id].Extension, rows[each.id].Sitting) for each in problem_sets]
 
 
-def class_papers(db: Db, assignment: Assignment, *whose: ColumnElement[bool], dropped_too: bool = False) -> list[Paper]:
+def class_papers(
+    db: Db, problem_set: ProblemSet, *whose: ColumnElement[bool], dropped_too: bool = False
+) -> list[Paper]:
     """By name, in one query. Students who have not begun are there too."""
-    everyone = with_papers(select(Member, Extension, Sitting).select_from(Member), assignment.id)
+    everyone = with_papers(select(Member, Extension, Sitting).select_from(Member), problem_set.id)
     present = everyone if dropped_too else everyone.where(~Member.dropped)
     rows = db.execute(present.where(*whose).order_by(Member.name, Member.id))
-    return [_paper(member, assignment, own, sitting) for member, own, sitting in rows]
+    return [_paper(member, problem_set, own, sitting) for member, own, sitting in rows]
 
 
 def variants_of(db: Db, sitting: Sitting | None) -> Sequence[Variant]:
@@ -261,10 +263,10 @@ def find_work(db: Db, user: User, variant_id: int, *, lock: bool = False, histor
     row = db.execute(_WORK_AND_HISTORY if history else _WORK, whose).unique().first()
     if row is None:
         raise not_found()
-    variant, member, sitting, assignment, extension = row
+    variant, member, sitting, problem_set, extension = row
     if sitting is None:
         return Work(member, variant, None)
-    paper = _paper(member, assignment, extension, sitting)
+    paper = _paper(member, problem_set, extension, sitting)
     if not paper.on_show(db.now):
         raise not_found()
     return Work(member, variant, paper)

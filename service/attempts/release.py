@@ -14,7 +14,7 @@ from service.attempts.models import Sitting, Submission, Variant
 from service.attempts.papers import GRACE, Paper, Work, class_papers, may_still_send, with_papers
 from service.people.courses.models import Course, Member
 from service.platform.site import Db, once_per_session
-from service.sets.models import Assignment, Extension, Question, Release
+from service.sets.models import Extension, ProblemSet, Question, Release
 from service.sets.terms import terms_from
 
 
@@ -42,7 +42,7 @@ class Progress(NamedTuple):
     choices_made: bool
 
 
-def progress(db: Db, assignment: Assignment, *which: ColumnElement[bool]) -> list[Progress]:
+def progress(db: Db, problem_set: ProblemSet, *which: ColumnElement[bool]) -> list[Progress]:
     """It loads no answers. `which` selects on `Variant`, `Question`, `Sitting` and `Member`."""
     rows = db.execute(
         select(Variant.id, Variant.member_id, Variant.question_id, func.count(Submission.id))
@@ -51,7 +51,7 @@ def progress(db: Db, assignment: Assignment, *which: ColumnElement[bool]) -> lis
         .join(Variant.sitting)
         .join(Variant.member)
         .outerjoin(Variant.submissions)
-        .where(Sitting.assignment_id == assignment.id, *which)
+        .where(Sitting.set_id == problem_set.id, *which)
         .group_by(Variant.id)
     )
     return list(map(Progress._make, rows))
@@ -61,36 +61,36 @@ def progress(db: Db, assignment: Assignment, *which: ColumnElement[bool]) -> lis
 def _extended_sets(db: Db, course_id: int) -> set[int]:
     """Those that have not closed for some student on terms of their own."""
     given_minutes = (Sitting.added_seconds > 0) & _running(db)
-    pairs = select(Assignment, Member, Extension, given_minutes).join_from(
-        Member, Assignment, Member.course_id == Assignment.course_id
+    pairs = select(ProblemSet, Member, Extension, given_minutes).join_from(
+        Member, ProblemSet, Member.course_id == ProblemSet.course_id
     )
-    extended = select(Extension.member_id).join(Assignment).where(Assignment.course_id == course_id)
+    extended = select(Extension.member_id).join(ProblemSet).where(ProblemSet.course_id == course_id)
     rows = db.execute(
-        with_papers(pairs, Assignment.id)
+        with_papers(pairs, ProblemSet.id)
         .where(Member.course_id == course_id, Member.role == "student", ~Member.dropped)
         .where(Member.id.in_(extended) | (Member.extra_time_percent > 0) | given_minutes, may_still_send(db.now))
     )
     return {row[0].id for row in rows if row[3] or not terms_from(*row[:3]).closed(db.now - GRACE)}
 
 
-def closed_for_everyone(db: Db, assignment: Assignment) -> bool:
+def closed_for_everyone(db: Db, problem_set: ProblemSet) -> bool:
     """Whether the last extension and the last extra time have run out too. Until then a key could be passed on."""
-    if assignment.closes_at is None or db.now < assignment.closes_at:
+    if problem_set.closes_at is None or db.now < problem_set.closes_at:
         return False
-    usual_terms = terms_from(assignment, Member(role="student", extra_time_percent=0), None)
-    return usual_terms.closed(db.now - GRACE) and assignment.id not in _extended_sets(db, assignment.course_id)
+    usual_terms = terms_from(problem_set, Member(role="student", extra_time_percent=0), None)
+    return usual_terms.closed(db.now - GRACE) and problem_set.id not in _extended_sets(db, problem_set.course_id)
 
 
-def shows_anyone(db: Db, assignment: Assignment, rule: Release) -> bool:
+def shows_anyone(db: Db, problem_set: ProblemSet, rule: Release) -> bool:
     """Whether one of the set's release rules can show anything yet."""
-    return closed_for_everyone(db, assignment) if rule == "closed" else rule != "never"
+    return closed_for_everyone(db, problem_set) if rule == "closed" else rule != "never"
 
 
 class Visibility:
     """What the release rules show of one paper at this moment."""
 
     def __init__(self, db: Db, paper: Paper) -> None:
-        self._db, self._paper, self._rules = db, paper, paper.assignment
+        self._db, self._paper, self._rules = db, paper, paper.problem_set
         self._final = paper.is_final(db.now)
 
     @cached_property
@@ -144,16 +144,16 @@ class Visibility:
         return self.total_after(self._progress())
 
 
-def sittings_with_total_shown(db: Db, assignment: Assignment, which: ColumnElement[bool]) -> list[int]:
+def sittings_with_total_shown(db: Db, problem_set: ProblemSet, which: ColumnElement[bool]) -> list[int]:
     """Of those that `which` selects on `Sitting` and `Member`, in a fixed number of queries."""
-    if not (assignment.published and shows_anyone(db, assignment, assignment.show_marks)):
+    if not (problem_set.published and shows_anyone(db, problem_set, problem_set.show_marks)):
         return []
     by_student: dict[int, list[Progress]] = {}
-    for each in progress(db, assignment, which, ~Question.removed) if assignment.show_marks == "finished" else ():
+    for each in progress(db, problem_set, which, ~Question.removed) if problem_set.show_marks == "finished" else ():
         by_student.setdefault(each.member_id, []).append(each)
     return [
         paper.sitting.id
-        for paper in class_papers(db, assignment, which)
+        for paper in class_papers(db, problem_set, which)
         if paper.sitting and Visibility(db, paper).total_after(by_student.get(paper.member.id, ()))
     ]
 
@@ -210,20 +210,20 @@ def _in_open_sets(db: Db, member_id: int) -> frozenset[str]:
 
     For an exam that they have yet to hand in it holds the whole kind, since the questions themselves are a secret.
     """
-    sets = select(Question, Assignment, Sitting.finished_at, Variant).join(Question.assignment)
+    sets = select(Question, ProblemSet, Sitting.finished_at, Variant).join(Question.problem_set)
     asked = db.execute(
-        with_papers(sets.join(Member, Member.course_id == Assignment.course_id), Assignment.id)
+        with_papers(sets.join(Member, Member.course_id == ProblemSet.course_id), ProblemSet.id)
         .outerjoin(Variant, (Variant.sitting_id == Sitting.id) & (Variant.question_id == Question.id))
         .where(_same_person(member_id), ~Question.removed)
-        .where(Assignment.published, Assignment.opens_at.is_(None) | (Assignment.opens_at <= db.now))
+        .where(ProblemSet.published, ProblemSet.opens_at.is_(None) | (ProblemSet.opens_at <= db.now))
     )
     found: set[str] = set()
-    for question, assignment, finished_at, variant in asked.all():
+    for question, problem_set, finished_at, variant in asked.all():
         kind = problems.kind(question.kind)
         possible = kind.possible_questions(kind.options_model.model_validate(question.options))
-        if possible and not closed_for_everyone(db, assignment):
+        if possible and not closed_for_everyone(db, problem_set):
             found |= possible | (variant.problem.common_questions() if variant else set())
-            if assignment.is_exam and not finished_at:
+            if problem_set.is_exam and not finished_at:
                 found.add(question.kind)
     return frozenset(found)
 

@@ -18,19 +18,19 @@ from service.platform.db import Json
 from service.platform.errors import InvalidError
 from service.platform.i18n import _
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 WRONG_CODES = Limit("access-code", 10, timedelta(minutes=5))
 
 _CLOCK = (
     with_papers(
-        select(Sitting.deadline, Sitting.finished_at, Assignment.notices, Member.section).join_from(
-            Member, Assignment, Assignment.course_id == Member.course_id
+        select(Sitting.deadline, Sitting.finished_at, ProblemSet.notices, Member.section).join_from(
+            Member, ProblemSet, ProblemSet.course_id == Member.course_id
         ),
-        Assignment.id,
+        ProblemSet.id,
     )
-    .where(Assignment.id == bindparam("set"), Member.user_id == bindparam("user"), ~Member.dropped)
-    .where(Assignment.published | Member.role.in_(("assistant", "instructor")))
+    .where(ProblemSet.id == bindparam("set"), Member.user_id == bindparam("user"), ~Member.dropped)
+    .where(ProblemSet.published | Member.role.in_(("assistant", "instructor")))
 )
 
 
@@ -42,12 +42,12 @@ def plain_code(typed: str) -> str:
 
 def require_access_code(db: Db, paper: Paper, typed: str) -> None:
     """A wrong try is committed. A new code starts the count again, which frees a student who ran out of tries."""
-    code = paper.assignment.access_code
+    code = paper.problem_set.access_code
     if not code or paper.member.is_staff:
         return
     if not plain_code(typed):
         raise InvalidError(_("This exam needs an access code. Ask the staff in the room."), "access_code")
-    who = paper.member.id, paper.assignment.id, code
+    who = paper.member.id, paper.problem_set.id, code
     if not hmac.compare_digest(plain_code(typed).encode(), plain_code(code).encode()):
         WRONG_CODES.spend(db, who)
         raise InvalidError(_("This is not the access code. Check it with the staff in the room."), "access_code")
@@ -61,7 +61,7 @@ def _addressed_to(section: str | None, notices: Iterable[Json]) -> list[NoticeOu
 def notices_on(paper: Paper) -> list[NoticeOut]:
     """None before the clock starts, since a notice may tell what a problem asks."""
     started = paper.sitting and paper.sitting.started_at
-    return _addressed_to(paper.member.section, paper.assignment.notices) if started else []
+    return _addressed_to(paper.member.section, paper.problem_set.notices) if started else []
 
 
 def read_clock(db: Db, user: User, set_id: int) -> ClockOut:

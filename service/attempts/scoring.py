@@ -15,7 +15,7 @@ from service.attempts.models import AuditEntry, Cause, Override, Sitting, Submis
 from service.people.courses.models import Member
 from service.platform.db import Json
 from service.platform.site import Db
-from service.sets.models import Assignment, Extension, Question
+from service.sets.models import Extension, ProblemSet, Question
 from service.sets.terms import due_for, due_time, late_factor
 
 
@@ -87,9 +87,7 @@ _TALLIES = (
     .add_columns(Submission.score - Submission.hint_cost, Submission.floor, Submission.provisional, Submission.source)
     .join_from(Variant, Question)
     .outerjoin(Override, Override.variant_id == Variant.id)
-    .outerjoin(
-        Extension, (Extension.assignment_id == Question.assignment_id) & (Extension.member_id == Variant.member_id)
-    )
+    .outerjoin(Extension, (Extension.set_id == Question.set_id) & (Extension.member_id == Variant.member_id))
     .outerjoin(Submission, Submission.variant_id == Variant.id)
     .where(~Question.removed)
     .order_by(Variant.id, Submission.attempt)
@@ -110,11 +108,11 @@ def tallies_of(db: Db, sittings: Sequence[Sitting]) -> list[Tally]:
     return list(map(Tally._make, db.connection().execute(_TALLIES_OF_ONE, {"sitting": sittings[0].id}).all()))
 
 
-def _standing(assignment: Assignment, tries: Sequence[Tally], due_at: datetime | None) -> Standing:
+def _standing(problem_set: ProblemSet, tries: Sequence[Tally], due_at: datetime | None) -> Standing:
     first = tries[0]
     score, counted, provisional = None, None, False
     for each in tries if first.submission_id is not None else ():
-        worth = max(each.score, each.floor) * late_factor(assignment, due_for(each.source, due_at), each.submitted_at)
+        worth = max(each.score, each.floor) * late_factor(problem_set, due_for(each.source, due_at), each.submitted_at)
         if score is None or worth >= score:
             score, counted = worth, each.submission_id
         provisional |= each.provisional
@@ -127,32 +125,32 @@ def _standing(assignment: Assignment, tries: Sequence[Tally], due_at: datetime |
     return Standing(first.question_id, first.points, score, provisional, counted)
 
 
-def standings(assignment: Assignment, rows: Iterable[Tally]) -> dict[int, dict[int, Standing]]:
+def standings(problem_set: ProblemSet, rows: Iterable[Tally]) -> dict[int, dict[int, Standing]]:
     """By sitting, then by variant."""
     tries: dict[tuple[int, int], list[Tally]] = defaultdict(list)
     for row in rows:
         tries[row.sitting_id, row.variant_id].append(row)
-    counting = slice(-1 if assignment.keep == "last" or assignment.is_exam else 0, None)
-    common_due_at = due_time(assignment, None)
+    counting = slice(-1 if problem_set.keep == "last" or problem_set.is_exam else 0, None)
+    common_due_at = due_time(problem_set, None)
     found: dict[int, dict[int, Standing]] = defaultdict(dict)
     for (sitting_id, variant_id), each in tries.items():
-        due_at = due_time(assignment, each[0].extended_to) if each[0].extended_to else common_due_at
-        found[sitting_id][variant_id] = _standing(assignment, each[counting], due_at)
+        due_at = due_time(problem_set, each[0].extended_to) if each[0].extended_to else common_due_at
+        found[sitting_id][variant_id] = _standing(problem_set, each[counting], due_at)
     return found
 
 
 def set_scores(
-    assignment: Assignment, rows: Sequence[Tally], found: dict[int, dict[int, Standing]] | None = None
+    problem_set: ProblemSet, rows: Sequence[Tally], found: dict[int, dict[int, Standing]] | None = None
 ) -> dict[int, tuple[float, bool]]:
     """Each begun sitting's share of all the set's points, and whether it is provisional. `found` saves work."""
     begun = {row.sitting_id for row in rows if row.submission_id is not None or row.override is not None}
-    problem_count = assignment.problem_count if begun else 0
+    problem_count = problem_set.problem_count if begun else 0
     scores = {}
-    for sitting_id, by_variant in (found or standings(assignment, rows)).items():
+    for sitting_id, by_variant in (found or standings(problem_set, rows)).items():
         if sitting_id in begun:
             asked = list(by_variant.values())
             if len(asked) < problem_count:
-                unissued = assignment.deal({each.question_id for each in asked})
+                unissued = problem_set.deal({each.question_id for each in asked})
                 asked += (Standing(each.id, each.points, float(each.void), False, None) for each in unissued)
             share = sum(each.points * (each.score or 0) for each in asked) / sum(each.points for each in asked)
             scores[sitting_id] = round(share, 9), any(each.provisional for each in asked)
@@ -166,23 +164,23 @@ def problem_scores(by_variant: Mapping[int, Standing]) -> Json:
     }
 
 
-def _remarked(assignment: Assignment, rows: Sequence[Tally], former_worth: dict[int, float]) -> list[Move]:
+def _remarked(problem_set: ProblemSet, rows: Sequence[Tally], former_worth: dict[int, float]) -> list[Move]:
     """How new marks moved what counts for each problem. An override or a better attempt may hold it where it was."""
     touched = {row.variant_id for row in rows if row.submission_id in former_worth}
     now = [row for row in rows if row.variant_id in touched]
     then = [
         row._replace(score=former_worth.pop(row.submission_id or 0, max(row.score, row.floor)), floor=0) for row in now
     ]
-    before = standings(assignment, then)
+    before = standings(problem_set, then)
     return [
         Move(sitting_id, variant_id, before[sitting_id][variant_id].score, standing.score)
-        for sitting_id, by_variant in standings(assignment, now).items()
+        for sitting_id, by_variant in standings(problem_set, now).items()
         for variant_id, standing in by_variant.items()
     ]
 
 
 def rescore(
-    db: Db, assignment: Assignment, sittings: Sequence[Sitting], change: Change | None, out_of_before: float = 0
+    db: Db, problem_set: ProblemSet, sittings: Sequence[Sitting], change: Change | None, out_of_before: float = 0
 ) -> dict[int, dict[int, Standing]]:
     """Bring stored scores up to date, log what moved and announce it. The sittings must be locked.
 
@@ -191,9 +189,9 @@ def rescore(
     rows = tallies_of(db, sittings)
     if change:
         # They may have been read before the lock was taken.
-        db.expire(assignment, ["questions", "pool_draws", "question_count", "question_points"])
-    found, out_of = standings(assignment, rows), assignment.points
-    scores = set_scores(assignment, rows, found)
+        db.expire(problem_set, ["questions", "pool_draws", "question_count", "question_points"])
+    found, out_of = standings(problem_set, rows), problem_set.points
+    scores = set_scores(problem_set, rows, found)
     reweighted = bool(out_of_before) and not math.isclose(out_of_before, out_of)
     moved: dict[Sitting, Move] = {}
     for sitting in sittings:
@@ -203,9 +201,9 @@ def rescore(
             moved[sitting] = Move(sitting.id, None, sitting.score, score, out_of_before or out_of, out_of)
             sitting.score, sitting.provisional, sitting.score_version = score, provisional, sitting.score_version + 1
     if change:
-        change.record(db, *_remarked(assignment, rows, change.former_worth), *moved.values())
-    if moved and assignment.course.has_integrations:
-        signals.scores_changed.send(db, assignment=assignment, sittings=list(moved), change=change)
+        change.record(db, *_remarked(problem_set, rows, change.former_worth), *moved.values())
+    if moved and problem_set.course.has_integrations:
+        signals.scores_changed.send(db, problem_set=problem_set, sittings=list(moved), change=change)
     return found
 
 

@@ -15,7 +15,7 @@ corrected = Signal()
 """
 
 scores_changed = Signal()
-"""`assignment`, `sittings`, `change`: their scores moved, in a course that is `has_integrations`.
+"""`problem_set`, `sittings`, `change`: their scores moved, in a course that is `has_integrations`.
 
 `change` is None for the student's own submission.
 """

@@ -136,7 +136,7 @@ def submission_view(
 def takes_answers(db: Db, work: Work) -> bool:
     if not work.paper:
         return not work.member.course.locked
-    return work.paper.phase(db.now) == "open" and (work.paper.assignment.is_exam or attempts_left(work) != 0)
+    return work.paper.phase(db.now) == "open" and (work.paper.problem_set.is_exam or attempts_left(work) != 0)
 
 
 def _problem_view(db: Db, work: Work, shown: Shown, *, marks_only: bool = False) -> ProblemOut:
@@ -180,9 +180,9 @@ def _standings(db: Db, paper: Paper | None) -> Mapping[int, Standing]:
         return {}
     if paper.standings is None:
         # With no score nothing has been submitted or overridden, and only a void problem stands anywhere.
-        begun = paper.sitting.score is not None or any(question.void for question in paper.assignment.questions)
+        begun = paper.sitting.score is not None or any(question.void for question in paper.problem_set.questions)
         rows = tallies_of(db, [paper.sitting]) if begun else []
-        paper.standings = standings(paper.assignment, rows)[paper.sitting.id]
+        paper.standings = standings(paper.problem_set, rows)[paper.sitting.id]
     return paper.standings
 
 
@@ -218,9 +218,9 @@ def summary_view(db: Db, paper: Paper, *, for_staff: bool = False) -> PaperSumma
     terms, sitting = paper.terms, paper.sitting
     scored = sitting if sitting and sitting.score is not None and (for_staff or Visibility(db, paper).total) else None
     deadline = terms.deadline(db.now) if paper.phase(db.now) == "ready" else None
-    grace = paper.grace_left(db.now) if paper.assignment.show_marks in ("at-once", "finished") else None
+    grace = paper.grace_left(db.now) if paper.problem_set.show_marks in ("at-once", "finished") else None
     return PaperSummary(
-        set=SetSummary.model_validate(paper.assignment),
+        set=SetSummary.model_validate(paper.problem_set),
         phase=paper.phase(db.now),
         opens_at=terms.opens_at,
         due_at=terms.due_at,
@@ -267,7 +267,7 @@ def paper_view(db: Db, paper: Paper, *, for_staff: bool = False) -> PaperOut:
     """`for_staff` shows a student's paper with nothing withheld."""
     visibility = Visibility(db, paper)
     works = _works(db, paper) if for_staff or paper.readable(db.now) else ()
-    instructions = paper.assignment.instructions if paper.phase(db.now) != "waiting" else None
+    instructions = paper.problem_set.instructions if paper.phase(db.now) != "waiting" else None
     return PaperOut(
         **dict(summary_view(db, paper, for_staff=for_staff)),
         instructions=instructions and markdown(instructions),

@@ -14,7 +14,7 @@ from service.cli._site import database_errors, has_no_site, open_site
 if TYPE_CHECKING:
     from service.people.courses.models import Member
     from service.platform.site import Db
-    from service.sets.models import Assignment
+    from service.sets.models import ProblemSet
     from service.sets.schemas import SetIn
 
 language_option = click.option("--language", type=click.Choice(problems.LANGUAGES), default="en", show_default=True)
@@ -33,13 +33,13 @@ def is_set_id(source: str) -> bool:
 
 
 @contextmanager
-def stored_set(source: str, data: Path) -> Iterator[tuple["Db", "Member", "Assignment"]]:
+def stored_set(source: str, data: Path) -> Iterator[tuple["Db", "Member", "ProblemSet"]]:
     """Whoever runs the command acts as the course's instructor."""
     from sqlalchemy import select
 
     from service.people.courses.models import Member
     from service.platform.db import MAX_ID
-    from service.sets.models import Assignment
+    from service.sets.models import ProblemSet
 
     refuse_given("options", "convention", reason="does not go with a stored set, which follows its course")
     if has_no_site(data):
@@ -47,11 +47,11 @@ def stored_set(source: str, data: Path) -> Iterator[tuple["Db", "Member", "Assig
     site = open_site(data)
     try:
         with database_errors(), site.transaction() as db:
-            assignment = db.get(Assignment, int(source)) if len(source) <= 10 and int(source) <= MAX_ID else None
-            if assignment is None:
+            problem_set = db.get(ProblemSet, int(source)) if len(source) <= 10 and int(source) <= MAX_ID else None
+            if problem_set is None:
                 raise click.ClickException(f"There is no set {source}. A set's id is in its address: /sets/ID.")
-            staff = select(Member).filter_by(course_id=assignment.course_id, role="instructor").limit(1)
-            yield db, db.scalars(staff).one(), assignment
+            staff = select(Member).filter_by(course_id=problem_set.course_id, role="instructor").limit(1)
+            yield db, db.scalars(staff).one(), problem_set
     finally:
         site.engine.dispose()
 

@@ -35,11 +35,11 @@ def _print_stored(source: str, data: Path, out: Path, language: problems.Languag
     from service.reports.printing.schemas import Selection
 
     selection = validate(Selection, chosen)
-    with stored_set(source, data) as (db, actor, assignment):
-        batches = PrintRun(db, actor, assignment, selection).batches
+    with stored_set(source, data) as (db, actor, problem_set):
+        batches = PrintRun(db, actor, problem_set, selection).batches
         for batch in range(1, batches + 1):
             spares = selection.spares if batch == batches else 0
-            run = PrintRun(db, actor, assignment, selection.model_copy(update={"batch": batch, "spares": spares}))
+            run = PrintRun(db, actor, problem_set, selection.model_copy(update={"batch": batch, "spares": spares}))
             if not actor.course.locked:
                 run.issue(partial(tracked, description="Issuing variants"))
             _write(out, f"-{batch}" if batches > 1 else "", run.heading, run.sheets(), language)

@@ -14,7 +14,7 @@ from service.attempts.papers import Paper, with_papers
 from service.people.courses.models import Member
 from service.platform.site import Db
 from service.reports.gradebook.excuses import excuses_of
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 from service.sets.terms import terms_from
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -48,10 +48,10 @@ def _task(paper: Paper, *, excused: bool) -> AgendaRow:
 def _agenda(tasks: list[AgendaRow], now: datetime) -> Agenda:
     agenda = Agenda()
     for task in sorted(tasks, key=lambda task: task.ends_at or _NEVER):
-        assignment, phase = task.paper.assignment, task.paper.phase(now)
-        if phase == "open" and assignment.is_exam:
+        problem_set, phase = task.paper.problem_set, task.paper.phase(now)
+        if phase == "open" and problem_set.is_exam:
             agenda.due.insert(0, task)
-        elif phase == "over" or task.excused or 0 < assignment.problem_count <= task.submitted:
+        elif phase == "over" or task.excused or 0 < problem_set.problem_count <= task.submitted:
             agenda.done.insert(0, task)
         else:
             (agenda.later if phase == "waiting" else agenda.due).append(task)
@@ -65,11 +65,11 @@ def agendas(db: Db, members: Sequence[Member]) -> dict[int, Agenda]:
         return {}
     theirs = Member.id.in_([each.id for each in students])
     excuses = excuses_of(db, theirs)
-    sets = select(Member, Assignment, Extension, Sitting).join(Assignment, Assignment.course_id == Member.course_id)
-    query = with_papers(sets, Assignment.id).where(theirs, Assignment.published)
-    query = query.order_by(Assignment.id).options(selectinload(Assignment.questions))
+    sets = select(Member, ProblemSet, Extension, Sitting).join(ProblemSet, ProblemSet.course_id == Member.course_id)
+    query = with_papers(sets, ProblemSet.id).where(theirs, ProblemSet.published)
+    query = query.order_by(ProblemSet.id).options(selectinload(ProblemSet.questions))
     tasks: dict[int, list[AgendaRow]] = defaultdict(list)
-    for member, assignment, extension, sitting in db.execute(query):
-        paper = Paper(member, assignment, terms_from(assignment, member, extension), sitting)
-        tasks[member.course_id].append(_task(paper, excused=assignment.id in excuses.get(member.id, ())))
+    for member, problem_set, extension, sitting in db.execute(query):
+        paper = Paper(member, problem_set, terms_from(problem_set, member, extension), sitting)
+        tasks[member.course_id].append(_task(paper, excused=problem_set.id in excuses.get(member.id, ())))
     return {each.course_id: _agenda(tasks[each.course_id], db.now) for each in students}

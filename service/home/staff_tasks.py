@@ -16,7 +16,7 @@ from service.people.courses.access import in_care_of
 from service.people.courses.models import Member
 from service.platform.i18n import N_
 from service.platform.site import Db
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 
 class StaffScope(NamedTuple):
@@ -67,8 +67,8 @@ def _failed_events(reach: StaffScope) -> Select[int, int]:
 
 
 def _drafts(reach: StaffScope) -> Select[int, int]:
-    sets = select(Assignment.course_id, func.count())
-    return sets.where(Assignment.course_id.in_(reach.courses), ~Assignment.published)
+    sets = select(ProblemSet.course_id, func.count())
+    return sets.where(ProblemSet.course_id.in_(reach.courses), ~ProblemSet.published)
 
 
 _SORTS = (

@@ -104,7 +104,7 @@ def submit(db: Db, user: User, variant_id: int, sent: Mapping[str, str]) -> RunO
     if not answers:
         names = ", ".join(problem.parts)
         raise InvalidError(_("None of the functions is written yet: %(names)s.", names=names), "answers")
-    if work.paper and work.paper.assignment.is_exam:
+    if work.paper and work.paper.problem_set.is_exam:
         work = find_program(db, user, variant_id, lock=True)
         attempts.require_unused_inputs(work.variant, answers)
         save_draft(db, work, answers, None)

@@ -13,16 +13,16 @@ from service.people.courses.access import in_care_of
 from service.people.courses.models import Member
 from service.platform.site import Db
 from service.platform.tables import download
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 
 def _folder(member: Member) -> str:
     return re.sub(r"\W+", "_", f"{member.name[:60]} {(member.student_id or '')[:30]} {member.id}").strip("_")
 
 
-def archive(db: Db, actor: Member, assignment: Assignment) -> Response:
+def archive(db: Db, actor: Member, problem_set: ProblemSet) -> Response:
     """A file for each attempt, in a folder for each student."""
-    questions = enumerate(assignment.questions, 1)
+    questions = enumerate(problem_set.questions, 1)
     numbers = {q.id: number for number, q in questions if issubclass(problems.kind(q.kind), problems.ProgramProblem)}
     rows = db.execute(
         select(Member, Variant, Submission.attempt, Submission.answers)
@@ -38,4 +38,4 @@ def archive(db: Db, actor: Member, assignment: Assignment) -> Response:
             sources = (variant.problem.displayed(answers[name]) for name in variant.problem.parts if name in answers)
             name = f"{_folder(member)}/problem{numbers[variant.question_id or 0]}_attempt{attempt}.py"
             files.writestr(name, "\n\n".join(sources))
-    return download(content.getvalue(), assignment.title, "zip", "application/zip")
+    return download(content.getvalue(), problem_set.title, "zip", "application/zip")

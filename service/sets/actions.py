@@ -17,63 +17,63 @@ from service.platform.i18n import _, language
 from service.platform.site import Db
 from service.sets.checks import unfairly_marked
 from service.sets.images import require_images
-from service.sets.models import Assignment, Question, Release
+from service.sets.models import ProblemSet, Question, Release
 from service.sets.pools import Draws, Poolable, pool_sizes, total_points
 from service.sets.schemas import MAX_SET_CHARACTERS, TIMES, Publication, QuestionIn, Rules, SetIn
 
 _COPY = problems.Text("{} (copy)", "{}（副本）")
 
 
-def find_set(db: Db, user: User, set_id: int, least: Role = "student") -> tuple[Member, Assignment]:
-    assignment = or_not_found(db.get(Assignment, set_id))
-    actor = find_member(db, user, assignment.course_id)
-    if not (assignment.published or actor.is_staff):
+def find_set(db: Db, user: User, set_id: int, least: Role = "student") -> tuple[Member, ProblemSet]:
+    problem_set = or_not_found(db.get(ProblemSet, set_id))
+    actor = find_member(db, user, problem_set.course_id)
+    if not (problem_set.published or actor.is_staff):
         raise not_found()
     require(actor, least)
-    return actor, assignment
+    return actor, problem_set
 
 
-def sets_of(db: Db, actor: Member) -> Sequence[Assignment]:
-    query = select(Assignment).filter_by(course_id=actor.course_id).options(selectinload(Assignment.questions))
-    return db.scalars((query if actor.is_staff else query.filter_by(published=True)).order_by(Assignment.id)).all()
+def sets_of(db: Db, actor: Member) -> Sequence[ProblemSet]:
+    query = select(ProblemSet).filter_by(course_id=actor.course_id).options(selectinload(ProblemSet.questions))
+    return db.scalars((query if actor.is_staff else query.filter_by(published=True)).order_by(ProblemSet.id)).all()
 
 
 def points_of_sets(db: Db, set_ids: Collection[int]) -> dict[int, float]:
     """The `points` of those that have problems, without loading the problems."""
-    draws = dict(db.execute(select(Assignment.id, Assignment.pool_draws).where(Assignment.id.in_(set_ids))).all())
-    asked = select(Question.assignment_id, Question.pool, Question.points).where(Question.assignment_id.in_(draws))
-    rows = db.execute(asked.where(~Question.removed).order_by(Question.assignment_id, Question.position))
+    draws = dict(db.execute(select(ProblemSet.id, ProblemSet.pool_draws).where(ProblemSet.id.in_(set_ids))).all())
+    asked = select(Question.set_id, Question.pool, Question.points).where(Question.set_id.in_(draws))
+    rows = db.execute(asked.where(~Question.removed).order_by(Question.set_id, Question.position))
     return {set_id: total_points(list(own), draws[set_id]) for set_id, own in groupby(rows, itemgetter(0))}
 
 
-def rules_of(assignment: Assignment) -> Rules:
-    return Rules.model_validate({name: getattr(assignment, name) for name in Rules.model_fields} | assignment.wording)
+def rules_of(problem_set: ProblemSet) -> Rules:
+    return Rules.model_validate({name: getattr(problem_set, name) for name in Rules.model_fields} | problem_set.wording)
 
 
-def describe_set(assignment: Assignment) -> SetIn:
+def describe_set(problem_set: ProblemSet) -> SetIn:
     """What `create_set` needs to make the same set again."""
-    questions = [QuestionIn.model_validate(question, from_attributes=True) for question in assignment.questions]
+    questions = [QuestionIn.model_validate(question, from_attributes=True) for question in problem_set.questions]
     return SetIn(
-        **dict(rules_of(assignment)), questions=questions, pools=assignment.pools, published=assignment.published
+        **dict(rules_of(problem_set)), questions=questions, pools=problem_set.pools, published=problem_set.published
     )
 
 
-def usual_release(assignment: Assignment) -> Release:
-    return "closed" if assignment.is_exam else "at-once"
+def usual_release(problem_set: ProblemSet) -> Release:
+    return "closed" if problem_set.is_exam else "at-once"
 
 
-def apply_rules(assignment: Assignment, rules: Rules) -> None:
+def apply_rules(problem_set: ProblemSet, rules: Rules) -> None:
     if rules.time_limit_minutes is not None:
         # An exam takes no late work, so to be due is to close.
         rules = rules.model_copy(update={"due_at": None, "closes_at": rules.closes_at or rules.due_at})
     check_times(rules)
-    assignment.reword(rules.title, rules.instructions)
+    problem_set.reword(rules.title, rules.instructions)
     for name in Rules.model_fields.keys() - {"title", "instructions", "retry_choices"}:
-        setattr(assignment, name, getattr(rules, name))
+        setattr(problem_set, name, getattr(rules, name))
     if rules.retry_choices is not None:
-        assignment.retry_choices = rules.retry_choices
-    assignment.show_marks = rules.show_marks or usual_release(assignment)
-    assignment.show_feedback = rules.show_feedback or assignment.show_marks
+        problem_set.retry_choices = rules.retry_choices
+    problem_set.show_marks = rules.show_marks or usual_release(problem_set)
+    problem_set.show_feedback = rules.show_feedback or problem_set.show_marks
 
 
 def check_times(rules: Rules) -> None:
@@ -131,34 +131,34 @@ def check_set(details: SetIn, convention: problems.Convention) -> None:
             check_question(question, convention)
 
 
-def require_time_left(db: Db, assignment: Assignment, wish: Publication) -> None:
+def require_time_left(db: Db, problem_set: ProblemSet, wish: Publication) -> None:
     """Before students are shown a set. Last year's closing time would hand them the solutions at once."""
-    if assignment.closes_at and assignment.closes_at < db.now and not wish.despite_past_close:
+    if problem_set.closes_at and problem_set.closes_at < db.now and not wish.despite_past_close:
         message = _(
             "The closing time of “%(title)s”, %(time)s, has passed. Students could not answer, and whatever waits for "
             "the close, such as the solutions, would be shown at once. Give a later time, or confirm to go ahead.",
-            title=assignment.title,
-            time=assignment.closes_at.astimezone(assignment.course.zone).strftime("%Y-%m-%d %H:%M"),
+            title=problem_set.title,
+            time=problem_set.closes_at.astimezone(problem_set.course.zone).strftime("%Y-%m-%d %H:%M"),
         )
         raise ConflictError(message, "despite_past_close")
 
 
-def add_checked_set(db: Db, course: Course, details: SetIn) -> Assignment:
-    assignment = Assignment(course=course, published=details.published, retry_choices=details.attempts is not None)
-    assignment.pool_draws = details.pools
-    apply_rules(assignment, details)
-    db.add(assignment)
+def add_checked_set(db: Db, course: Course, details: SetIn) -> ProblemSet:
+    problem_set = ProblemSet(course=course, published=details.published, retry_choices=details.attempts is not None)
+    problem_set.pool_draws = details.pools
+    apply_rules(problem_set, details)
+    db.add(problem_set)
     db.add_all(
-        Question(assignment=assignment, position=position, **question.model_dump(mode="json"))
+        Question(problem_set=problem_set, position=position, **question.model_dump(mode="json"))
         for position, question in enumerate(details.questions, 1)
     )
     db.flush()
     if details.published:
-        require_time_left(db, assignment, details)
-    return assignment
+        require_time_left(db, problem_set, details)
+    return problem_set
 
 
-def create_set(db: Db, actor: Member, details: SetIn) -> Assignment:
+def create_set(db: Db, actor: Member, details: SetIn) -> ProblemSet:
     require(actor, "instructor")
     require_unlocked(actor.course)
     check_set(details, actor.course.notation)
@@ -168,9 +168,9 @@ def create_set(db: Db, actor: Member, details: SetIn) -> Assignment:
     return add_checked_set(db, actor.course, details)
 
 
-def copy_set(db: Db, actor: Member, assignment: Assignment) -> Assignment:
+def copy_set(db: Db, actor: Member, problem_set: ProblemSet) -> ProblemSet:
     """As a draft, with no work and no extensions."""
-    details = describe_set(assignment)
+    details = describe_set(problem_set)
     title: problems.Wording
     if isinstance(details.title, str):
         title = _COPY.render(language()).format(details.title[:180])
@@ -196,7 +196,7 @@ def check_question(question: QuestionIn | Question, convention: problems.Convent
 
 def find_question(db: Db, user: User, question_id: int, least: Role) -> tuple[Member, Question]:
     question = or_not_found(db.get(Question, question_id))
-    return find_set(db, user, question.assignment_id, least)[0], question
+    return find_set(db, user, question.set_id, least)[0], question
 
 
 def require_problems(questions: Sized) -> None:

@@ -20,7 +20,7 @@ from service.platform.schemas import RowId, as_invalid, faults_in
 from service.platform.tables import download
 from service.platform.uploads import decode_text, on_line, require_size
 from service.sets.actions import check_pools, check_question, check_times, rules_of, usual_release
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from service.sets.options import read_options
 from service.sets.schemas import MAX_QUESTIONS, TIMES, Pools, QuestionIn, Rules, SetIn
 from service.sets.yaml_text import LineError, read_yaml, write_yaml
@@ -159,21 +159,21 @@ def _written_time(moment: datetime, zone: ZoneInfo) -> str:
     return local.isoformat(" ") if exact else f"{local:%Y-%m-%d %H:%M}"
 
 
-def write_set_file(assignment: Assignment) -> str:
-    zone = assignment.course.zone
-    data = rules_of(assignment).model_dump(exclude_defaults=True)
+def write_set_file(problem_set: ProblemSet) -> str:
+    zone = problem_set.course.zone
+    data = rules_of(problem_set).model_dump(exclude_defaults=True)
     # Left out where usual, so that homework's file with a time limit added makes an exam that withholds its marks.
-    for name, usual in (("show_marks", usual_release(assignment)), ("show_feedback", assignment.show_marks)):
+    for name, usual in (("show_marks", usual_release(problem_set)), ("show_feedback", problem_set.show_marks)):
         if data[name] == usual:
             del data[name]
     data |= {name: _written_time(data[name], zone) for name in TIMES if name in data} | {"time_zone": zone.key}
-    data["pools"] = assignment.pools or None
+    data["pools"] = problem_set.pools or None
     data["questions"] = [
         {"id": each.id, "kind": each.kind, "points": each.points, "pool": each.pool, "options": each.options or None}
-        for each in assignment.questions
+        for each in problem_set.questions
     ]
     return write_yaml(data)
 
 
-def download_set(assignment: Assignment) -> Response:
-    return download(write_set_file(assignment).encode(), assignment.title, "yaml", "application/yaml")
+def download_set(problem_set: ProblemSet) -> Response:
+    return download(write_set_file(problem_set).encode(), problem_set.title, "yaml", "application/yaml")

@@ -33,8 +33,8 @@ def _joined(en: str, zh: str | None) -> Wording:
     return en if zh is None else {name: words for name, words in written.items() if words}
 
 
-class Assignment(Base):
-    """A problem set. With a time limit it is an exam."""
+class ProblemSet(Base):
+    """With a time limit it is an exam. The database calls it an assignment."""
 
     __tablename__ = "assignments"
     __table_args__ = (NEVER_REUSE_IDS,)
@@ -80,7 +80,7 @@ class Assignment(Base):
 
     course: Mapped[Course] = relationship()
     questions: Mapped[list["Question"]] = relationship(
-        primaryjoin="and_(Question.assignment_id == Assignment.id, ~Question.removed)",
+        primaryjoin="and_(Question.set_id == ProblemSet.id, ~Question.removed)",
         order_by="Question.position",
         viewonly=True,
     )
@@ -183,7 +183,7 @@ class Question(Base):
     __table_args__ = (NEVER_REUSE_IDS,)
 
     id: Mapped[Id]
-    assignment_id: Mapped[int] = mapped_column(ForeignKey("assignments.id", ondelete="CASCADE"), index=True)
+    set_id: Mapped[int] = mapped_column("assignment_id", ForeignKey("assignments.id", ondelete="CASCADE"), index=True)
     position: Mapped[int]
     kind: Mapped[str]
     options: Mapped[Json]
@@ -195,7 +195,7 @@ class Question(Base):
     removed: Mapped[bool] = mapped_column(default=False)
     """Out of the set and its total; the row stays for the work that was done on it."""
 
-    assignment: Mapped[Assignment] = relationship()
+    problem_set: Mapped[ProblemSet] = relationship()
 
     @property
     def heading(self) -> str:
@@ -208,15 +208,15 @@ class Question(Base):
 
 
 def _over_questions(total: ColumnElement[Any]) -> ColumnElement[Any]:
-    asked = select(total).where(Question.assignment_id == Assignment.id, ~Question.removed)
+    asked = select(total).where(Question.set_id == ProblemSet.id, ~Question.removed)
     return asked.correlate_except(Question).scalar_subquery()
 
 
 def with_totals() -> tuple[ExecutableOption, ...]:
     """Options for a request that edits no set. Its points and its count of problems then cost no further query."""
     return (
-        with_expression(Assignment.question_count, _over_questions(func.count())),
-        with_expression(Assignment.question_points, _over_questions(func.sum(Question.points))),
+        with_expression(ProblemSet.question_count, _over_questions(func.count())),
+        with_expression(ProblemSet.question_points, _over_questions(func.sum(Question.points))),
     )
 
 
@@ -245,7 +245,9 @@ class Extension(Base):
 
     __tablename__ = "extensions"
 
-    assignment_id: Mapped[int] = mapped_column(ForeignKey("assignments.id", ondelete="CASCADE"), primary_key=True)
+    set_id: Mapped[int] = mapped_column(
+        "assignment_id", ForeignKey("assignments.id", ondelete="CASCADE"), primary_key=True
+    )
     member_id: Mapped[int] = mapped_column(ForeignKey("members.id", ondelete="CASCADE"), primary_key=True)
     due_at: Mapped[datetime | None]
     closes_at: Mapped[datetime | None]

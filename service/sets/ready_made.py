@@ -10,7 +10,7 @@ from service.platform.i18n import language
 from service.platform.site import Db
 from service.sets.actions import create_set
 from service.sets.files import read_set_file
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from service.sets.schemas import ReadyMadeOut, SetIn
 from service.sets.yaml_text import read_yaml
 
@@ -41,7 +41,7 @@ def ready_made_set(name: str, course: Course) -> SetIn:
     return read_set_file(or_not_found(_files().get(name)).encode(), course.zone, course.notation).as_new_set()
 
 
-def add_ready_made(db: Db, actor: Member, name: str) -> Assignment:
+def add_ready_made(db: Db, actor: Member, name: str) -> ProblemSet:
     """As a draft."""
     require(actor, "instructor")
     return create_set(db, actor, ready_made_set(name, actor.course))

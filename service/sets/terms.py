@@ -10,7 +10,7 @@ from problems import AnyProblem, UnreadableError
 from service.people.courses.models import Member
 from service.platform.errors import ConflictError
 from service.platform.i18n import _, language
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 
 EXTENDED_TERMS = ("due_at", "closes_at", "extra_attempts", "extra_minutes")
 """The columns of an `Extension`."""
@@ -50,17 +50,17 @@ def _later(common: datetime | None, *own: datetime | None) -> datetime | None:
     return common and max(filter(None, (common, *own)))
 
 
-def due_time(assignment: Assignment, extended_to: datetime | None) -> datetime | None:
-    return None if assignment.is_exam else _later(assignment.due_at, extended_to)
+def due_time(problem_set: ProblemSet, extended_to: datetime | None) -> datetime | None:
+    return None if problem_set.is_exam else _later(problem_set.due_at, extended_to)
 
 
-def terms_from(assignment: Assignment, member: Member, extension: Extension | None) -> Terms:
-    limit = timedelta(minutes=assignment.time_limit_minutes) if assignment.time_limit_minutes else None
-    attempts = 1 if limit else assignment.attempts
+def terms_from(problem_set: ProblemSet, member: Member, extension: Extension | None) -> Terms:
+    limit = timedelta(minutes=problem_set.time_limit_minutes) if problem_set.time_limit_minutes else None
+    attempts = 1 if limit else problem_set.attempts
     if member.is_staff:
         # Staff try a set whenever they like.
         return Terms(time_limit=limit, attempts=attempts)
-    closes_at, extra_time = assignment.closes_at, timedelta()
+    closes_at, extra_time = problem_set.closes_at, timedelta()
     if extension:
         closes_at = _later(closes_at, extension.closes_at, extension.due_at)
         extra_time = timedelta(minutes=extension.extra_minutes)
@@ -70,8 +70,8 @@ def terms_from(assignment: Assignment, member: Member, extension: Extension | No
         extra_time += limit * member.extra_time_percent / 100
         limit += extra_time
         closes_at = closes_at and closes_at + extra_time
-    due_at = due_time(assignment, extension.due_at if extension else None)
-    return Terms(assignment.opens_at, due_at, closes_at, limit, attempts)
+    due_at = due_time(problem_set, extension.due_at if extension else None)
+    return Terms(problem_set.opens_at, due_at, closes_at, limit, attempts)
 
 
 def due_for(source: str, due_at: datetime | None) -> datetime | None:
@@ -88,25 +88,25 @@ def days_late(due_at: datetime | None, submitted_at: datetime, zone: ZoneInfo) -
     return days + (submitted_at > (due_locally + timedelta(days=days)).astimezone(UTC))
 
 
-def late_factor(assignment: Assignment, due_at: datetime | None, submitted_at: datetime) -> float:
+def late_factor(problem_set: ProblemSet, due_at: datetime | None, submitted_at: datetime) -> float:
     """The share of its score that a submission keeps."""
     if due_at is None or submitted_at <= due_at:
         return 1
-    days = days_late(due_at, submitted_at, assignment.course.zone)
-    charges = days if assignment.late_penalty_per == "day" else min(days, 1)
-    return max(0, 1 - charges * assignment.late_penalty_percent / 100)
+    days = days_late(due_at, submitted_at, problem_set.course.zone)
+    charges = days if problem_set.late_penalty_per == "day" else min(days, 1)
+    return max(0, 1 - charges * problem_set.late_penalty_percent / 100)
 
 
-def choices_are_final(assignment: Assignment) -> bool:
+def choices_are_final(problem_set: ProblemSet) -> bool:
     """Among a few options, one who is told "wrong" and may choose again reaches the key knowing nothing."""
-    return not (assignment.retry_choices or assignment.is_exam) and assignment.show_marks == "at-once"
+    return not (problem_set.retry_choices or problem_set.is_exam) and problem_set.show_marks == "at-once"
 
 
 def settled_choices(
-    assignment: Assignment, problem: AnyProblem, submitted: Iterable[Mapping[str, str]]
+    problem_set: ProblemSet, problem: AnyProblem, submitted: Iterable[Mapping[str, str]]
 ) -> dict[str, str]:
     """The parts of a problem that a student may no longer change, each with the options that they chose."""
-    if not choices_are_final(assignment):
+    if not choices_are_final(problem_set):
         return {}
     choices = [part for part in problem.parts.values() if part.choices]
     settled = {}

@@ -9,7 +9,7 @@ from sqlalchemy.orm import object_session
 
 from service.platform.db import sqlite_file
 from service.platform.settings import Settings
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.faults.crowd import STUDENTS, crowd_at
 from tests.faults.stage import LOOPBACK, Postgres, filled, let_leases_lapse, open_folder, school_in, small_disk
 from tests.school import RIGHT
@@ -51,7 +51,7 @@ def test_a_database_that_fails_while_a_reply_is_written_is_no_fault_of_ours(scho
     set_id = school.problem_set()
     monkeypatch.setitem(school.app.config, "PROPAGATE_EXCEPTIONS", False)
     failing = property(lambda row: object_session(row).scalar(sqlalchemy.text(query)))
-    monkeypatch.setattr(Assignment, "points", failing)
+    monkeypatch.setattr(ProblemSet, "points", failing)
     school.instructor.api("GET", f"/sets/{set_id}", status=status)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from service.attempts.papers import GRACE
 from service.people.courses.models import Member
 from service.serving.gateway import THREADS
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.faults.stage import filled, school_in, small_disk
 from tests.school import RIGHT
 from tests.server import GATEWORK, ForkedServer, wait_until
@@ -25,7 +25,7 @@ def test_work_that_arrived_before_the_close_counts_although_the_server_stalls(bl
             return server.call(student.token, "POST", paths[student], {"answers": RIGHT})[0]
 
         with school.site.transaction() as db:
-            close = db.get_one(Assignment, homework).closes_at = clock() + timedelta(seconds=3)
+            close = db.get_one(ProblemSet, homework).closes_at = clock() + timedelta(seconds=3)
         with ThreadPoolExecutor(len(students)) as browsers:
             with school.site.transaction() as db:
                 # Every thread waits for these locks, and the other requests wait for a thread.
@@ -34,7 +34,7 @@ def test_work_that_arrived_before_the_close_counts_although_the_server_stalls(bl
                 wait_until(lambda: clock() > close)
             assert set(replies) == {201}
         with school.site.transaction() as db:
-            db.get_one(Assignment, homework).closes_at = close - GRACE - timedelta(minutes=1)
+            db.get_one(ProblemSet, homework).closes_at = close - GRACE - timedelta(minutes=1)
         assert submit(students[0]) == 409
 
 

@@ -173,14 +173,14 @@ def test_both_workers_see_a_deadline_and_each_exam_is_handed_in_once(school, mac
     for student in students:
         student.save(student.api("POST", f"/sets/{set_id}/start")["problems"][0]["id"], RIGHT)
     with school.site.transaction() as db:
-        db.execute(update(Sitting).filter_by(assignment_id=set_id).values(deadline=db.now - timedelta(minutes=1)))
+        db.execute(update(Sitting).filter_by(set_id=set_id).values(deadline=db.now - timedelta(minutes=1)))
     # Half of the browsers are still there, and race the two workers.
     with shared_between(machines, "attempts_api.hand_in"):
         replies = at_once([partial(api, nginx, each, "POST", f"/sets/{set_id}/hand-in") for each in students[:10] * 2])
     assert all(reply.ok for reply in replies)
     wait_until(lambda: all(school.score(set_id, student) == 1 for student in students))
     with school.site.transaction() as db:
-        sources = select(Submission.source).join(Variant).join(Sitting).where(Sitting.assignment_id == set_id)
+        sources = select(Submission.source).join(Variant).join(Sitting).where(Sitting.set_id == set_id)
         assert db.scalars(sources).all() == ["deadline"] * len(students)
 
 

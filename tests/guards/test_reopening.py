@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 from tests.guards.routes import ROWS, first_allowed
 
 pytestmark = pytest.mark.sqlite
@@ -13,10 +13,10 @@ pytestmark = pytest.mark.sqlite
 def close_the_set(course):
     """The roster row that awaits a match has an extension."""
     with course.site.transaction() as db:
-        homework = db.get_one(Assignment, course.things["set"])
+        homework = db.get_one(ProblemSet, course.things["set"])
         homework.due_at = homework.closes_at = db.now - timedelta(days=1)
         homework.show_solutions = "finished"
-        db.add(Extension(assignment_id=homework.id, member_id=course.things["listed"], closes_at=db.now + timedelta(9)))
+        db.add(Extension(set_id=homework.id, member_id=course.things["listed"], closes_at=db.now + timedelta(9)))
 
 
 def test_no_route_reopens_shown_work_unasked(callers):

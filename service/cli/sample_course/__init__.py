@@ -70,12 +70,12 @@ def _create_course(db: Db, teacher: User, student: User, *, language: Language) 
     for name, due_in_days, turnout in _SETS:
         details = ready_made_set(name, instructor.course)
         details.hints = "numbers" if name in _WITH_HINTS else details.hints
-        assignment = create_set(db, instructor, _scheduled(details, db.now, due_in_days))
-        simulate(db, assignment, classmates[: round(turnout * len(classmates))])
+        problem_set = create_set(db, instructor, _scheduled(details, db.now, due_in_days))
+        simulate(db, problem_set, classmates[: round(turnout * len(classmates))])
         if name == _DONE_BY_THE_STUDENT:
-            simulate(db, assignment, [own])
+            simulate(db, problem_set, [own])
         if name == _DISPUTED:
-            dispute_a_mark(db, assignment, language)
+            dispute_a_mark(db, problem_set, language)
     simulate(db, create_set(db, instructor, _own_equations(db.now)), classmates[:3])
     create_set(db, instructor, _draft(db.now))
 

@@ -21,7 +21,7 @@ from service.learning.models import PassedLevel
 from service.people.accounts.models import User
 from service.people.courses.models import Course, Member
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 _NAMES: Mapping[Language, Sequence[str]] = {
     "en": (
@@ -77,7 +77,7 @@ def _do_homework(db: Db, works: Sequence[Work], classmate: Classmate, chance: Ra
     for work in works:
         db.now += timedelta(minutes=chance.uniform(3, 15))
         problem = work.variant.problem
-        furthest = work.paper.assignment.furthest_hint if work.paper else 0
+        furthest = work.paper.problem_set.furthest_hint if work.paper else 0
         if furthest and problem.hint_steps() and chance.random() > classmate.skill:
             part, steps = chance.choice(list(problem.hint_steps().items()))
             record_hint(work, part, min(chance.choice(steps), furthest))
@@ -97,16 +97,16 @@ def _sit_exam(db: Db, works: Sequence[Work], sitting: Sitting, classmate: Classm
     sitting.finished_at = db.now
 
 
-def simulate(db: Db, assignment: Assignment, classmates: Sequence[Classmate]) -> None:
+def simulate(db: Db, problem_set: ProblemSet, classmates: Sequence[Classmate]) -> None:
     """Have them do the set over the past few days."""
-    now, chance = db.now, Random(assignment.title)  # noqa: S311 - as above
+    now, chance = db.now, Random(problem_set.title)  # noqa: S311 - as above
     for number, classmate in enumerate(classmates):
-        paper = paper_of(db, classmate.member, assignment)
+        paper = paper_of(db, classmate.member, problem_set)
         sitting = issue(db, paper)
         works = [Work(classmate.member, variant, paper) for variant in variants_of(db, sitting)]
-        still_at_it = assignment.is_exam and number < _STILL_IN_THE_EXAM
+        still_at_it = problem_set.is_exam and number < _STILL_IN_THE_EXAM
         db.now = now - timedelta(hours=chance.uniform(0.1, 0.3) if still_at_it else chance.uniform(4, 96))
-        if not assignment.is_exam:
+        if not problem_set.is_exam:
             _do_homework(db, works, classmate, chance)
             continue
         sitting.started_at, sitting.deadline = db.now, paper.terms.deadline(db.now)
@@ -127,9 +127,9 @@ def walk_the_path(db: Db, classmates: Sequence[Classmate]) -> None:
     )
 
 
-def dispute_a_mark(db: Db, assignment: Assignment, language: Language) -> None:
+def dispute_a_mark(db: Db, problem_set: ProblemSet, language: Language) -> None:
     """The first wrong part of anyone who left it at that."""
-    submissions = select(Submission).join(Submission.variant).join(Variant.sitting).filter_by(assignment=assignment)
+    submissions = select(Submission).join(Submission.variant).join(Variant.sitting).filter_by(problem_set=problem_set)
     last_tries = {each.variant_id: each for each in db.scalars(submissions.order_by(Submission.id))}.values()
     wrong = [(each, part) for each in last_tries for part, mark in each.marks.items() if mark["status"] == "wrong"]
     for submission, part in wrong[:1]:

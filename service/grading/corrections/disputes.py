@@ -22,7 +22,7 @@ from service.people.courses.models import Member
 from service.platform.errors import ConflictError, InvalidError
 from service.platform.i18n import N_, _, language
 from service.platform.site import Db, once_per_session
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 DISPUTES = Limit("disputes", 60, timedelta(days=1))
 MOST_SHOWN = 20
@@ -45,7 +45,7 @@ def disputable(db: Db, work: Work) -> Standing | None:
         return None
     standing = standing_on(db, paper.sitting, work.variant)
     # In an exam that was sat on paper, a problem with no score may be one that its marker overlooked.
-    return standing if standing.submission_id or standing.set_by == "override" or paper.assignment.is_exam else None
+    return standing if standing.submission_id or standing.set_by == "override" or paper.problem_set.is_exam else None
 
 
 def raise_dispute(db: Db, work: Work, details: DisputeIn) -> None:
@@ -90,7 +90,7 @@ def _view(dispute: Dispute) -> DisputeOut:
 
 
 _UNREAD = (
-    select(Variant.id, Question.assignment_id)
+    select(Variant.id, Question.set_id)
     .join(Variant.question)
     .join(Dispute, Dispute.variant_id == Variant.id)
     .where(Variant.member_id == bindparam("member"), Dispute.reply.is_not(None), ~Dispute.reply_read)
@@ -150,12 +150,12 @@ def open_disputes(db: Db, actor: Member) -> list[OpenDispute]:
     turn = func.row_number().over(partition_by=Variant.member_id, order_by=Dispute.id)
     waiting = (
         select(Dispute.id, Dispute.message, Dispute.created_at, Variant.id.label("problem"), Variant.member_id)
-        .add_columns(Member.name, Assignment.id.label("set_id"), Assignment.title.label("set_title"))
+        .add_columns(Member.name, ProblemSet.id.label("set_id"), ProblemSet.title.label("set_title"))
         .add_columns(Question.position.label("number"), turn.label("turn"))
         .join(Dispute.variant)
         .join(Variant.member)
         .join(Variant.question)
-        .join(Question.assignment)
+        .join(Question.problem_set)
         # By id, or SQLite walks every variant of the course to find the few.
         .where(Dispute.id.in_(db.scalars(select(Dispute.id).filter_by(reply=None)).all()))
         .where(~Question.removed, in_care_of(actor))

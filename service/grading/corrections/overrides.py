@@ -36,7 +36,7 @@ def lock_problem(db: Db, variant: Variant) -> Sitting:
 
 
 def standing_on(db: Db, sitting: Sitting, variant: Variant) -> Standing:
-    return or_not_found(standings(sitting.assignment, tallies_of(db, [sitting]))[sitting.id].get(variant.id))
+    return or_not_found(standings(sitting.problem_set, tallies_of(db, [sitting]))[sitting.id].get(variant.id))
 
 
 def overrides_in(db: Db, sitting_ids: Collection[int]) -> dict[int, Override]:
@@ -61,7 +61,7 @@ def share_of(points: float, out_of: float) -> float:
 
 def _follow_paper_exam(db: Db, sitting: Sitting, problems: Collection[Standing]) -> None:
     """An exam that was never started and is marked throughout was sat on paper, so it is handed in."""
-    if sitting.assignment.is_exam and not sitting.started_at:
+    if sitting.problem_set.is_exam and not sitting.started_at:
         typed_in = any(each.submission_id for each in problems)
         scored = all(each.score is not None for each in problems) and any(e.set_by == "override" for e in problems)
         sitting.finished_at = (sitting.finished_at or db.now) if typed_in or scored else None
@@ -69,8 +69,8 @@ def _follow_paper_exam(db: Db, sitting: Sitting, problems: Collection[Standing])
 
 def write_overrides(db: Db, actor: Member, sittings: Sequence[Sitting], scores: Mapping[int, ByHand | None]) -> None:
     """By variant, where None lets its own marks count again. The sittings are of one set, and locked."""
-    assignment = sittings[0].assignment
-    before = standings(assignment, tallies_of(db, sittings))
+    problem_set = sittings[0].problem_set
+    before = standings(problem_set, tallies_of(db, sittings))
     earlier = overrides_in(db, [each.id for each in sittings])
     reasons = {}
     for variant_id, score in scores.items():
@@ -84,7 +84,7 @@ def write_overrides(db: Db, actor: Member, sittings: Sequence[Sitting], scores: 
         elif override:
             db.delete(override)
             reasons[variant_id] = ""
-    after, moves = standings(assignment, tallies_of(db, sittings)), defaultdict(list)
+    after, moves = standings(problem_set, tallies_of(db, sittings)), defaultdict(list)
     for sitting in sittings:
         _follow_paper_exam(db, sitting, after[sitting.id].values())
         for variant_id in sorted(after[sitting.id].keys() & reasons.keys()):
@@ -92,7 +92,7 @@ def write_overrides(db: Db, actor: Member, sittings: Sequence[Sitting], scores: 
             moves[reasons[variant_id]].append(move)
     for reason, alike in moves.items():
         Change("override", actor, reason).record(db, *alike)
-    rescore(db, assignment, sittings, Change("override", actor, next(iter(moves)) if len(moves) == 1 else ""))
+    rescore(db, problem_set, sittings, Change("override", actor, next(iter(moves)) if len(moves) == 1 else ""))
 
 
 def set_score(db: Db, actor: Member, variant: Variant, details: OverrideIn) -> None:

@@ -76,7 +76,7 @@ def _send_replies() -> bool:
 @blueprint.get("/problems/<id:variant_id>/lab/staff")
 def in_lab(variant_id: int) -> str:
     actor, variant = find_students_problem(db(), user(), variant_id)
-    set_id = or_not_found(variant.question).assignment_id
+    set_id = or_not_found(variant.question).set_id
     back = url_for(".paper", set_id=set_id, member_id=variant.member_id, _anchor=f"problem-{variant_id}")
     return problem_page(actor, variant, back)
 
@@ -84,13 +84,13 @@ def in_lab(variant_id: int) -> str:
 @blueprint.route("/sets/<id:set_id>/students/<id:member_id>", methods=["GET", "POST"])
 def paper(set_id: int, member_id: int) -> ResponseReturnValue:
     """The page is one form, so every row is saved whichever button is pressed."""
-    actor, assignment = find_set(db(), user(), set_id)
+    actor, problem_set = find_set(db(), user(), set_id)
     student, form = find_student(db(), actor, member_id), Form()
     if form.posted:
         with form.catching():
             pressed = form.read(PressedIn)
             if pressed.issue:
-                records.issue_for(db(), actor, assignment, member_id)
+                records.issue_for(db(), actor, problem_set, member_id)
             if pressed.remove:
                 overrides.remove_override(db(), *find_students_problem(db(), user(), pressed.remove))
             _save_scores()
@@ -104,8 +104,8 @@ def paper(set_id: int, member_id: int) -> ResponseReturnValue:
             problem = pressed.remove or pressed.problem
             anchor = f"problem-{problem}" if problem else None
             return redirect(url_for(".paper", set_id=set_id, member_id=member_id, _anchor=anchor))
-    record = records.student_paper(db(), actor, assignment, member_id)
-    return form.page("corrections/paper.html", actor=actor, assignment=assignment, student=student, record=record)
+    record = records.student_paper(db(), actor, problem_set, member_id)
+    return form.page("corrections/paper.html", actor=actor, problem_set=problem_set, student=student, record=record)
 
 
 @blueprint.route("/problems/<id:variant_id>/disputes", methods=["GET", "POST"])

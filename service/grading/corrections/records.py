@@ -13,7 +13,7 @@ from service.grading.corrections.schemas import AuditOut, AuditQuery, StudentPap
 from service.people.courses.access import find_student, in_care_of, require_unlocked
 from service.people.courses.models import Member
 from service.platform.site import Db
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 AUDIT_PAGE = 200
 
@@ -23,11 +23,11 @@ def _entries(db: Db, *which: ColumnElement[bool]) -> list[AuditOut]:
     rows = db.execute(
         select(AuditEntry.id, AuditEntry.at, AuditEntry.cause, AuditEntry.reason, AuditEntry.before, AuditEntry.after)
         .add_columns(AuditEntry.out_of_before, AuditEntry.out_of_after, author.name.label("author"))
-        .add_columns(Sitting.member_id, Member.name, Assignment.id.label("set_id"), Assignment.title.label("set_title"))
+        .add_columns(Sitting.member_id, Member.name, ProblemSet.id.label("set_id"), ProblemSet.title.label("set_title"))
         .add_columns(AuditEntry.variant_id.label("problem"), Question.position.label("number"))
         .join_from(AuditEntry, Sitting)
         .join(Sitting.member)
-        .join(Sitting.assignment)
+        .join(Sitting.problem_set)
         .outerjoin(author, author.id == AuditEntry.author_id)
         .outerjoin(Variant, Variant.id == AuditEntry.variant_id)
         .outerjoin(Question, (Question.id == Variant.question_id) & ~Question.removed)
@@ -42,8 +42,8 @@ def audit_log(db: Db, actor: Member, page: AuditQuery) -> list[AuditOut]:
     return _entries(db, in_care_of(actor), *([AuditEntry.id < page.before] if page.before else []))
 
 
-def student_paper(db: Db, actor: Member, assignment: Assignment, member_id: int) -> StudentPaperOut:
-    paper = paper_of(db, find_student(db, actor, member_id), assignment)
+def student_paper(db: Db, actor: Member, problem_set: ProblemSet, member_id: int) -> StudentPaperOut:
+    paper = paper_of(db, find_student(db, actor, member_id), problem_set)
     sitting_id = paper.sitting.id if paper.sitting else 0
     numbered = select(Variant.id, Question.position).join(Variant.question).where(~Question.removed)
     view = paper_view(db, paper, for_staff=True)
@@ -56,8 +56,8 @@ def student_paper(db: Db, actor: Member, assignment: Assignment, member_id: int)
     )
 
 
-def issue_for(db: Db, actor: Member, assignment: Assignment, member_id: int) -> None:
+def issue_for(db: Db, actor: Member, problem_set: ProblemSet, member_id: int) -> None:
     """So that a score can be entered for a student who never opened the set."""
     student = find_student(db, actor, member_id)
     require_unlocked(actor.course)
-    issue(db, paper_of(db, student, assignment))
+    issue(db, paper_of(db, student, problem_set))

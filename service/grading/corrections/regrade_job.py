@@ -35,7 +35,7 @@ def _note_moves(db: Db, regrade: Regrade, members: Mapping[int, int], before: _S
 def _never_asked(regrade: Regrade) -> ColumnElement[bool]:
     """Selects the scored sittings that lack the question. Voiding it gives them its points too."""
     asked = select(Variant.id).where(Variant.sitting_id == Sitting.id, Variant.question_id == regrade.question_id)
-    return (Sitting.assignment_id == regrade.question.assignment_id) & Sitting.score.is_not(None) & ~asked.exists()
+    return (Sitting.set_id == regrade.question.set_id) & Sitting.score.is_not(None) & ~asked.exists()
 
 
 def _preview_never_asked(db: Db, regrade: Regrade) -> None:
@@ -45,22 +45,22 @@ def _preview_never_asked(db: Db, regrade: Regrade) -> None:
     students = select(Sitting.id, Sitting.member_id).where(_never_asked(regrade), BY_STUDENTS)
     members = {row.id: row.member_id for row in db.execute(students)}
     rows = tallies(db, Variant.sitting_id.in_(members))
-    before = set_scores(question.assignment, rows)
+    before = set_scores(question.problem_set, rows)
     set_committed_value(question, "void", regrade.void)
-    after = set_scores(question.assignment, rows)
+    after = set_scores(question.problem_set, rows)
     set_committed_value(question, "void", was_void)
     _note_moves(db, regrade, members, before, after)
 
 
 def _rescore_never_asked(db: Db, regrade: Regrade) -> None:
     if sittings := lock_sittings(db, _never_asked(regrade)):
-        rescore(db, regrade.question.assignment, sittings, Change("regrade", regrade.author, regrade.reason))
+        rescore(db, regrade.question.problem_set, sittings, Change("regrade", regrade.author, regrade.reason))
 
 
 class _Batch:
     def __init__(self, db: Db, regrade: Regrade, variants: Sequence[Variant]) -> None:
         self.db, self.regrade, self.variants = db, regrade, variants
-        self.assignment = regrade.question.assignment
+        self.problem_set = regrade.question.problem_set
         self.sitting_ids = [variant.sitting_id for variant in variants]
         correct = Corrector(regrade.question, regrade.correction)
         corrected = {each: correct({"kind": each.kind, "given": each.given}) for each in variants}
@@ -76,7 +76,7 @@ class _Batch:
         problem = self.problems[submission.variant_id]
         # One that arrived while the batch was being graded has no result yet.
         graded = self.graded.get(submission.id) or problem.grade(submission.answers)
-        return with_rulings(self.db, self.assignment.course_id, problem, submission.answers, graded)
+        return with_rulings(self.db, self.problem_set.course_id, problem, submission.answers, graded)
 
     def preview(self) -> None:
         scores = {
@@ -92,7 +92,9 @@ class _Batch:
             for row in now
         ]
         members = {variant.sitting_id or 0: variant.member_id for variant in self.variants}
-        _note_moves(self.db, self.regrade, members, set_scores(self.assignment, now), set_scores(self.assignment, then))
+        _note_moves(
+            self.db, self.regrade, members, set_scores(self.problem_set, now), set_scores(self.problem_set, then)
+        )
 
     def apply(self) -> None:
         db, change = self.db, Change("regrade", self.regrade.author, self.regrade.reason)
@@ -106,7 +108,7 @@ class _Batch:
         with db.no_autoflush:
             for submission in submissions:
                 remark(db, submission, self.result(submission), change, may_lower=self.regrade.may_lower)
-        rescore(db, self.assignment, sittings, change)
+        rescore(db, self.problem_set, sittings, change)
 
 
 def run_slice(db: Db, job: Job) -> timedelta | None:

@@ -23,7 +23,7 @@ blueprint = page_blueprint("regrades")
 def _about(question: Question) -> dict[str, object]:
     """What both pages need to say which problem is meant."""
     title = None if question.removed else question.numbered_heading
-    return {"assignment": question.assignment, "problem_title": title, "wording": own_wording(question, language())}
+    return {"problem_set": question.problem_set, "problem_title": title, "wording": own_wording(question, language())}
 
 
 def _in_words(value: object) -> str:

@@ -24,8 +24,8 @@ def import_scores(set_id: int, query: ScoreFileQuery) -> ScoreFileOut:
 
     All of it is taken or none: 422 lists the `faults` by line. An empty cell changes nothing.
     """
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
-    file = ScoreFile(db(), actor, assignment, uploaded(MAX_FILE_BYTES), query.note)
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
+    file = ScoreFile(db(), actor, problem_set, uploaded(MAX_FILE_BYTES), query.note)
     if not query.preview:
         file.board.save(file.changes)
     return file.outcome
@@ -43,8 +43,8 @@ def get_sheet(set_id: int, code: str) -> TypedSheet:
 @blueprint.output(TypedSheet)
 def enter_sheet(set_id: int, code: str, body: TypedSheetIn) -> TypedSheet:
     """Type in a printed sheet's answers and have them marked, or mend an entry"""
-    actor, assignment = find_set(db(), user(), set_id)
-    found = sheets.find_sheet(db(), actor, assignment, code)
+    actor, problem_set = find_set(db(), user(), set_id)
+    found = sheets.find_sheet(db(), actor, problem_set, code)
     sheets.enter_sheet(db(), actor, found, body)
     return sheets.sheet_view(db(), found)
 
@@ -54,8 +54,8 @@ def enter_sheet(set_id: int, code: str, body: TypedSheetIn) -> TypedSheet:
 @no_content
 def take_back_sheet(set_id: int, code: str, query: TakeBackIn) -> None:
     """Take back an entry that was made under the wrong code or name"""
-    actor, assignment = find_set(db(), user(), set_id)
-    sheets.take_back(db(), actor, sheets.find_sheet(db(), actor, assignment, code), query)
+    actor, problem_set = find_set(db(), user(), set_id)
+    sheets.take_back(db(), actor, sheets.find_sheet(db(), actor, problem_set, code), query)
 
 
 @blueprint.post("/sets/<id:set_id>/hand-back")

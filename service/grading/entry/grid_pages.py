@@ -90,17 +90,17 @@ def _saved(count: int, set_id: int, **query: str) -> ResponseReturnValue:
 @blueprint.route("/sets/<id:set_id>/scores/grid", methods=["GET", "POST"])
 @repeatable
 def grid(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
     query = {name: text for name in ("section", "sort", "page") if (text := request.args.get(name))}
     chosen, form = validate(Paging, query), Form()
     if form.posted:
         with form.catching():
-            return _saved(_save(form, Scoreboard(db(), actor, assignment)), set_id, **query)
-    board = Scoreboard(db(), actor, assignment, StudentFilter(section=chosen.section, sort=chosen.sort))
+            return _saved(_save(form, Scoreboard(db(), actor, problem_set)), set_id, **query)
+    board = Scoreboard(db(), actor, problem_set, StudentFilter(section=chosen.section, sort=chosen.sort))
     return form.page(
         "entry/grid.html",
         actor=actor,
-        assignment=assignment,
+        problem_set=problem_set,
         book=board.book,
         lines=list(_lines(form, board, chosen.page or 1)),
         chosen=chosen,
@@ -119,12 +119,12 @@ def _confirmed(text: str) -> list[ScoreChange]:
 @repeatable
 def score_file(set_id: int) -> ResponseReturnValue:
     """A file gets a preview, whose form sends back the changes that it showed."""
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
     form, file, refused = Form(), None, None
     if form.posted:
         with form.catching():
             if "changes" in form.sent:
-                board, changes = Scoreboard(db(), actor, assignment), _confirmed(form.sent["changes"])
+                board, changes = Scoreboard(db(), actor, problem_set), _confirmed(form.sent["changes"])
                 try:
                     for change in changes:
                         board.check(change)
@@ -132,7 +132,7 @@ def score_file(set_id: int) -> ResponseReturnValue:
                 except ScoreMovedError:
                     raise ConflictError(_("Scores have changed since the preview. Choose the file again.")) from None
             try:
-                file = ScoreFile(db(), actor, assignment, uploaded(MAX_FILE_BYTES), form.read(NoteIn).note)
+                file = ScoreFile(db(), actor, problem_set, uploaded(MAX_FILE_BYTES), form.read(NoteIn).note)
             except RefusedLinesError as error:
                 refused = error.faults
                 message = _("Nothing was saved. Correct the lines below, and choose the file again.")
@@ -140,7 +140,7 @@ def score_file(set_id: int) -> ResponseReturnValue:
     return form.page(
         "entry/file.html",
         actor=actor,
-        assignment=assignment,
+        problem_set=problem_set,
         outcome=file and file.outcome,
         changes=file and orjson.dumps([each.model_dump(exclude_defaults=True) for each in file.changes]).decode(),
         refused=refused,

@@ -26,7 +26,7 @@ from service.platform.schemas import validate
 from service.platform.site import Db
 from service.platform.uploads import on_line
 from service.reports.gradebook.book import StudentRow
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 MOST_FAULTS = 50
 """That one refusal lists."""
@@ -59,11 +59,11 @@ def _cell(row: headers.FileRow, index: int | None) -> str:
 class ScoreFile:
     """An empty cell changes nothing, so several markers can each fill their own rows of one download."""
 
-    def __init__(self, db: Db, actor: Member, assignment: Assignment, data: bytes, note: str | None) -> None:
+    def __init__(self, db: Db, actor: Member, problem_set: ProblemSet, data: bytes, note: str | None) -> None:
         self._db, self._actor, self._note = db, actor, note
-        self.board = Scoreboard(db, actor, assignment)
+        self.board = Scoreboard(db, actor, problem_set)
         self._header, rows = _table(data)
-        self._columns = read_columns(self._header, assignment)
+        self._columns = read_columns(self._header, problem_set)
         self._register = Register(self.board.rows.values())
         self._faults: list[tuple[int, str]] = []
         self._lines: dict[int, int] = {}
@@ -193,7 +193,7 @@ class ScoreFile:
         asked = Variant.question_id.in_(board.questions)
         shares = defaultdict(list)
         for attempt in tallies(db, asked):
-            standing = standings(board.assignment, [attempt._replace(override=None, void=False)])
+            standing = standings(board.problem_set, [attempt._replace(override=None, void=False)])
             shares[attempt.variant_id].append(standing[attempt.sitting_id][attempt.variant_id].score)
         for variant_id, before in db.execute(select(Variant.id, AuditEntry.before).join(AuditEntry).where(asked)):
             shares[variant_id].append(before)

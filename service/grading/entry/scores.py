@@ -23,7 +23,7 @@ from service.platform.site import Db
 from service.platform.web.templating import points
 from service.reports.gradebook.book import StudentRow, set_book
 from service.reports.gradebook.schemas import StudentFilter
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 _NUMBER = re.compile(r"\+?(?:[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?0?[0-9]{1,2})?")
 _ISSUED_AT_A_TIME = 25
@@ -54,14 +54,14 @@ class ScoreMovedError(ConflictError):
 class Scoreboard:
     """A set's scores for the students in a marker's care, as they were when it was made."""
 
-    def __init__(self, db: Db, actor: Member, assignment: Assignment, selection: StudentFilter | None = None) -> None:
-        self._db, self._actor, self.assignment = db, actor, assignment
-        self.book = set_book(db, actor, assignment, selection or StudentFilter())
+    def __init__(self, db: Db, actor: Member, problem_set: ProblemSet, selection: StudentFilter | None = None) -> None:
+        self._db, self._actor, self.problem_set = db, actor, problem_set
+        self.book = set_book(db, actor, problem_set, selection or StudentFilter())
         self.rows: dict[int, StudentRow] = {row.id: row for row in self.book.students}
-        self.questions: dict[int, Question] = {question.id: question for question in assignment.questions}
+        self.questions: dict[int, Question] = {question.id: question for question in problem_set.questions}
         self._column = {column.id: index for index, column in enumerate(self.book.columns)}
         self._held: dict[int, set[int | None]] = defaultdict(set)
-        self._pools = assignment.pools
+        self._pools = problem_set.pools
         if self._pools:
             self._read_held()
 
@@ -103,19 +103,19 @@ class Scoreboard:
         for each in changes:
             if each.after is not None and each.question_id not in self._held[each.member_id]:
                 wanted[each.member_id].add(each.question_id)
-        for count, paper in enumerate(class_papers(db, self.assignment, Member.id.in_(wanted)), 1):
+        for count, paper in enumerate(class_papers(db, self.problem_set, Member.id.in_(wanted)), 1):
             issue(db, paper, wanted=wanted[paper.member.id])
             if count % _ISSUED_AT_A_TIME == 0 or count == len(wanted):
                 db.commit()
 
     def save(self, changes: Sequence[ScoreChange]) -> int:
         """All of them or none, each having passed `check`. Returns how many scores or notes were written."""
-        db, assignment = self._db, self.assignment
+        db, problem_set = self._db, self.problem_set
         require_unlocked(self._actor.course)
         self._issue(changes)
         theirs = Sitting.member_id.in_({each.member_id for each in changes})
-        sittings = lock_sittings(db, Sitting.assignment_id == assignment.id, theirs)
-        found = standings(assignment, tallies_of(db, sittings))
+        sittings = lock_sittings(db, Sitting.set_id == problem_set.id, theirs)
+        found = standings(problem_set, tallies_of(db, sittings))
         problems = {
             (sitting.member_id, standing.question_id): (variant_id, standing)
             for sitting in sittings

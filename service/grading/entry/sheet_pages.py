@@ -23,7 +23,7 @@ from service.platform.web.forms import Form
 from service.platform.web.navigation import STAFF, add_entry
 from service.platform.web.templating import points
 from service.sets.actions import find_set
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 blueprint = page_blueprint("sheet_entry")
 add_entry("set", 82, "sheet_entry.sheet", N_("Type in sheets"), STAFF)
@@ -58,10 +58,10 @@ def _read(form: Form, view: TypedSheet) -> TypedSheetIn:
     return validate(TypedSheetIn, {"student": form.value("student").strip() or None, "problems": problems})
 
 
-def _code_page(actor: Member, assignment: Assignment, form: Form, status: int = 200) -> ResponseReturnValue:
+def _code_page(actor: Member, problem_set: ProblemSet, form: Form, status: int = 200) -> ResponseReturnValue:
     issued = select(func.count(Sitting.score), func.count()).join_from(Sitting, Member)
-    done, total = db().execute(issued.where(Sitting.assignment_id == assignment.id, in_care_of(actor))).one()
-    context = {"actor": actor, "assignment": assignment, "done": done, "total": total}
+    done, total = db().execute(issued.where(Sitting.set_id == problem_set.id, in_care_of(actor))).one()
+    context = {"actor": actor, "problem_set": problem_set, "done": done, "total": total}
     return render_template("entry/code.html", form=form, **context), status
 
 
@@ -81,18 +81,18 @@ def _entered(view: TypedSheet, set_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/sets/<id:set_id>/sheets", methods=["GET", "POST"])
 def sheet(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
     code = request.args.get("code", "")
     if not code and request.method == "GET":
-        return _code_page(actor, assignment, Form())
+        return _code_page(actor, problem_set, Form())
     try:
-        found = sheets.find_sheet(db(), actor, assignment, code)
+        found = sheets.find_sheet(db(), actor, problem_set, code)
     except (NotFoundError, ConflictError) as error:
         if request.method == "POST":
             raise
         form = Form({"code": code})
         form.errors["code"] = error.message
-        return _code_page(actor, assignment, form, error.status)
+        return _code_page(actor, problem_set, form, error.status)
     view = sheets.sheet_view(db(), found)
     form = Form(_boxes(view))
     if form.posted:
@@ -106,19 +106,19 @@ def sheet(set_id: int) -> ResponseReturnValue:
                 raise
             return _entered(sheets.sheet_view(db(), found), set_id)
     students = () if view.member_id else students_of(db(), actor)
-    return form.page("entry/sheet.html", actor=actor, assignment=assignment, sheet=view, students=students)
+    return form.page("entry/sheet.html", actor=actor, problem_set=problem_set, sheet=view, students=students)
 
 
 @blueprint.post("/sets/<id:set_id>/sheets/<code>/take-back")
 def take_back(set_id: int, code: str) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    found = sheets.find_sheet(db(), actor, assignment, code)
+    actor, problem_set = find_set(db(), user(), set_id)
+    found = sheets.find_sheet(db(), actor, problem_set, code)
     form = Form()
     with form.catching():
         sheets.take_back(db(), actor, found, form.read(TakeBackIn))
         flash(_("%(code)s was taken back.", code=found.code))
         return redirect(url_for(".sheet", set_id=set_id))
-    return form.page("entry/take_back.html", actor=actor, assignment=assignment, code=found.code)
+    return form.page("entry/take_back.html", actor=actor, problem_set=problem_set, code=found.code)
 
 
 @blueprint.post("/sets/<id:set_id>/hand-back")

@@ -35,7 +35,7 @@ from service.platform.site import Db
 from service.reports.printing.models import SpareSheet
 from service.reports.printing.sheets import code_of, number_of
 from service.reports.printing.spare_sheets import problems_on, spare_code, spare_given_to
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 _LONGEST_REASON = 2000
 
@@ -57,23 +57,23 @@ class FoundSheet:
     """What a code stands for: a student's own sheet, a spare one that is nobody's yet, or one that is theirs."""
 
     code: str
-    assignment: Assignment
+    problem_set: ProblemSet
     student: Member | None
     spare: SpareSheet | None
 
 
-def find_sheet(db: Db, actor: Member, assignment: Assignment, typed_code: str) -> FoundSheet:
+def find_sheet(db: Db, actor: Member, problem_set: ProblemSet, typed_code: str) -> FoundSheet:
     require(actor, "assistant")
     unknown = NotFoundError(_("None of your sheets for this set has this code."), "code")
     if not (number := number_of(typed_code)):
         raise unknown
     row_id, is_spare = divmod(number, 2)
     spare = db.get(SpareSheet, row_id) if is_spare else None
-    if is_spare and not (spare and spare.assignment_id == assignment.id):
+    if is_spare and not (spare and spare.set_id == problem_set.id):
         raise unknown
     if spare and not spare.sitting_id:
-        return FoundSheet(code_of(number), assignment, None, spare)
-    issued = select(Sitting).filter_by(id=spare.sitting_id if spare else row_id, assignment_id=assignment.id)
+        return FoundSheet(code_of(number), problem_set, None, spare)
+    issued = select(Sitting).filter_by(id=spare.sitting_id if spare else row_id, set_id=problem_set.id)
     if not (sitting := db.scalar(issued.join(Sitting.member).where(in_care_of(actor)))):
         raise unknown
     if sitting.member.dropped and sitting.score is None:
@@ -91,7 +91,7 @@ def find_sheet(db: Db, actor: Member, assignment: Assignment, typed_code: str) -
             code=spare_code(other),
         )
         raise ConflictError(message, "code")
-    return FoundSheet(code_of(number), assignment, sitting.member, spare)
+    return FoundSheet(code_of(number), problem_set, sitting.member, spare)
 
 
 def _entry_on(variant: Variant) -> Submission | None:
@@ -100,7 +100,7 @@ def _entry_on(variant: Variant) -> Submission | None:
 
 def _starting_point(variant: Variant) -> Submission | None:
     """An exam that was begun online may have been finished on paper."""
-    online = variant.submissions[-1:] if or_not_found(variant.sitting).assignment.is_exam else []
+    online = variant.submissions[-1:] if or_not_found(variant.sitting).problem_set.is_exam else []
     return _entry_on(variant) or next(iter(online), None)
 
 
@@ -128,10 +128,10 @@ def _blank(question: Question, problem: AnyProblem) -> TypedProblem:
 def sheet_view(db: Db, found: FoundSheet) -> TypedSheet:
     student, problems, sources = found.student, [], set()
     if student is None:
-        problems = [_blank(*each) for each in problems_on(found.assignment, or_not_found(found.spare))]
-    elif sitting := paper_of(db, student, found.assignment).sitting:
+        problems = [_blank(*each) for each in problems_on(found.problem_set, or_not_found(found.spare))]
+    elif sitting := paper_of(db, student, found.problem_set).sitting:
         variants = variants_of(db, sitting)
-        overrides, counted = overrides_in(db, [sitting.id]), standings(found.assignment, tallies_of(db, [sitting]))
+        overrides, counted = overrides_in(db, [sitting.id]), standings(found.problem_set, tallies_of(db, [sitting]))
         for variant in variants:
             view, share = _blank(or_not_found(variant.question), variant.problem), counted[sitting.id][variant.id].score
             view.answers = _typed(_starting_point(variant))
@@ -237,7 +237,7 @@ class _Entry:
         if self._marked:
             change = Change("paper", self._actor, "\n".join([self._code, *self._mends])[:_LONGEST_REASON])
             # Homework that its student can open online stays open. Anything else was handed in as a whole.
-            if paper.assignment.is_exam or not paper.on_show(db.now):
+            if paper.problem_set.is_exam or not paper.on_show(db.now):
                 sitting.finished_at = sitting.finished_at or db.now
             for variant, (answers, result) in self._marked.items():
                 if submission := _entry_on(variant):
@@ -246,17 +246,17 @@ class _Entry:
                     remark(db, submission, result, change, may_lower=True)
                 else:
                     self._submit(variant, answers, result)
-            rescore(db, paper.assignment, [sitting], change)
+            rescore(db, paper.problem_set, [sitting], change)
         if self._by_hand:
             write_overrides(db, self._actor, [sitting], self._by_hand)
 
 
 def _locked_paper(db: Db, actor: Member, found: FoundSheet) -> Paper:
     """Its code is looked up again, since the sheet may have been withdrawn or replaced during the wait."""
-    paper = paper_of(db, or_not_found(found.student), found.assignment, lock=True)
+    paper = paper_of(db, or_not_found(found.student), found.problem_set, lock=True)
     if found.spare:
         db.refresh(found.spare)
-    if find_sheet(db, actor, found.assignment, found.code).student is not paper.member:
+    if find_sheet(db, actor, found.problem_set, found.code).student is not paper.member:
         raise ConflictError(_("Someone has just entered this sheet. Open its code again."))
     return paper
 
@@ -265,7 +265,7 @@ def enter_sheet(db: Db, actor: Member, found: FoundSheet, typed: TypedSheetIn) -
     """Entered again, it mends the first entry."""
     require_unlocked(actor.course)
     if found.student is None:
-        paper = give_spare(db, actor, found.assignment, or_not_found(found.spare), typed.student)
+        paper = give_spare(db, actor, found.problem_set, or_not_found(found.spare), typed.student)
         found.student = paper.member
     else:
         paper = _locked_paper(db, actor, found)
@@ -275,8 +275,8 @@ def enter_sheet(db: Db, actor: Member, found: FoundSheet, typed: TypedSheetIn) -
         raise ConflictError(_("%(name)s is sitting an exam. Wait until it ends.", name=paper.member.name))
     if paper.sitting and paper.sitting.started_at and not paper.sitting.finished_at:
         # The worker has yet to collect it, and would pass over an exam that this entry finishes.
-        hand_in(db, paper.member, found.assignment, "deadline")
-        paper = paper_of(db, paper.member, found.assignment)
+        hand_in(db, paper.member, found.problem_set, "deadline")
+        paper = paper_of(db, paper.member, found.problem_set)
     _Entry(db, actor, paper, found.code, typed.problems).store()
 
 
@@ -298,7 +298,7 @@ def take_back(db: Db, actor: Member, found: FoundSheet, wish: TakeBackIn) -> Non
     )
     reason = "\n".join([_("%(code)s was taken back.", code=found.code), *lost])
     change = Change("paper", actor, reason[:_LONGEST_REASON])
-    with changing_terms(db, [found.assignment], change, [found.student], despite_solutions=wish.despite_solutions):
+    with changing_terms(db, [found.problem_set], change, [found.student], despite_solutions=wish.despite_solutions):
         own = stored_variants(db, sitting)
         if spare := found.spare:
             own, spare.set_aside, spare.sitting_id = spare.set_aside or {}, None, None

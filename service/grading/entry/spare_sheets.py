@@ -15,7 +15,7 @@ from service.platform.i18n import _
 from service.platform.site import Db
 from service.reports.printing.models import SpareSheet
 from service.reports.printing.spare_sheets import problems_on, spare_given_to
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 
 def students_of(db: Db, actor: Member) -> list[Member]:
@@ -46,11 +46,11 @@ def replace_variants(db: Db, sitting: Sitting, stored: Json) -> None:
     db.execute(update(AuditEntry).filter_by(sitting_id=sitting.id).values(variant_id=None))
     db.execute(delete(Variant).where(own))
     fresh: dict[int | None, Variant] = {}
-    asked = {str(question.id) for question in sitting.assignment.questions}
+    asked = {str(question.id) for question in sitting.problem_set.questions}
     for place, key in enumerate(filter(asked.__contains__, stored), 1):
         variant = Variant(member_id=sitting.member_id, sitting_id=sitting.id, question_id=int(key), submissions=[])
         variant.take_problem(problems.load(stored[key]))
-        variant.place = place if sitting.assignment.shuffle else None
+        variant.place = place if sitting.problem_set.shuffle else None
         db.add(fresh.setdefault(variant.question_id, variant))
     db.flush()
     db.add_all(Disclosure(variant_id=fresh[each].id) for each in fresh.keys() & disclosed)
@@ -62,15 +62,15 @@ def replace_variants(db: Db, sitting: Sitting, stored: Json) -> None:
             db.delete(entry)
 
 
-def give_spare(db: Db, actor: Member, assignment: Assignment, spare: SpareSheet, named: str | None) -> Paper:
+def give_spare(db: Db, actor: Member, problem_set: ProblemSet, spare: SpareSheet, named: str | None) -> Paper:
     """Returns the student's paper, locked."""
     student = writer_named(db, actor, named)
-    paper = paper_of(db, student, assignment, lock=True)
+    paper = paper_of(db, student, problem_set, lock=True)
     db.refresh(spare, with_for_update=True)
     if spare.sitting_id:
         raise ConflictError(_("Someone has just entered this sheet. Open its code again."))
-    held = [question.id for question, _problem in problems_on(assignment, spare)]
-    if len(held) + len(assignment.deal(held)) > assignment.problem_count:
+    held = [question.id for question, _problem in problems_on(problem_set, spare)]
+    if len(held) + len(problem_set.deal(held)) > problem_set.problem_count:
         raise ConflictError(
             _("This sheet has more problems than the set's pools now draw. Give its scores in the grid.")
         )

@@ -39,6 +39,6 @@ def remark_answers(db: Db, course_id: int, fingerprints: Collection[str], change
         remark(db, submission, due, change, may_lower=due.score < submission.score)
     by_set = defaultdict(list)
     for sitting in sittings:
-        by_set[sitting.assignment].append(sitting)
-    for assignment, each in by_set.items():
-        rescore(db, assignment, each, change)
+        by_set[sitting.problem_set].append(sitting)
+    for problem_set, each in by_set.items():
+        rescore(db, problem_set, each, change)

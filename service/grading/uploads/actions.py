@@ -46,7 +46,7 @@ def _require_open(db: Db, work: Work) -> None:
     if not work.paper:
         raise ConflictError(_("Nobody marks uploaded work in practice. Compare yours with the solution."))
     require_taken(db, work, {})
-    if not work.paper.assignment.is_exam:
+    if not work.paper.problem_set.is_exam:
         require_attempt_left(work)
 
 

@@ -25,7 +25,7 @@ from service.reports.printing.seeded import draw_question
 from service.reports.printing.tracking import ProgressTracker
 from service.sets.actions import describe_set
 from service.sets.images import images_in
-from service.sets.models import Assignment, Image
+from service.sets.models import Image, ProblemSet
 from service.sets.schemas import QuestionIn, SetIn
 
 MOST_BLANKS = 40_000
@@ -114,27 +114,27 @@ class Export:
         return self.writer.write(track(carried))
 
 
-def export_of(db: Db, actor: Member, assignment: Assignment, file_format: Format, choices: ExportChoices) -> Export:
+def export_of(db: Db, actor: Member, problem_set: ProblemSet, file_format: Format, choices: ExportChoices) -> Export:
     """The same choices give the same variants, so a report describes its file. The secret keeps them unpredictable."""
     require(actor, "assistant")
     digest = hmac.digest(
-        db.site.secret("sessions").encode(), f"pools {assignment.id} {choices.seed}".encode(), "sha256"
+        db.site.secret("sessions").encode(), f"pools {problem_set.id} {choices.seed}".encode(), "sha256"
     )
     seeded = choices.model_copy(update={"seed": int.from_bytes(digest[:16])})
-    recipe = describe_set(assignment)
+    recipe = describe_set(problem_set)
     return Export(recipe, actor.course.notation, file_format, seeded, images_in(db, actor.course_id, recipe))
 
 
 def download_export(
-    db: Db, actor: Member, assignment: Assignment, file_format: Format, choices: DownloadChoices
+    db: Db, actor: Member, problem_set: ProblemSet, file_format: Format, choices: DownloadChoices
 ) -> Response:
-    export = export_of(db, actor, assignment, file_format, choices)
+    export = export_of(db, actor, problem_set, file_format, choices)
     report = export.draw()
     numbers = ", ".join(str(each.number) for each in report.left_out)
     if numbers and not choices.omit:
         raise LeftOutError(_("This format cannot carry these problems: %(numbers)s.", numbers=numbers), report)
     writer = export.writer
-    response = download(export.content(), f"{assignment.title} {file_format}", writer.extension, writer.media_type)
+    response = download(export.content(), f"{problem_set.title} {file_format}", writer.extension, writer.media_type)
     losses = (f"{each.number}=({' '.join(note.id for note in each.notes)})" for each in report.problems if each.notes)
     response.headers["Gatework-Losses"] = ", ".join(losses)
     return response

@@ -19,7 +19,7 @@ add_entry("set", 85, "exports.pools", N_("Export"), STAFF)
 @blueprint.route("/sets/<id:set_id>/pools/<any(canvas, 'canvas-versions'):file_format>", methods=["GET", "POST"])
 @repeatable
 def pools(set_id: int, file_format: Format) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
     choices = ExportChoices(language=language())
     if file_format == "canvas-versions":
         choices.count = 4
@@ -28,9 +28,9 @@ def pools(set_id: int, file_format: Format) -> ResponseReturnValue:
         if form.posted:
             choices = form.read(ExportChoices)
         if "download" in request.form:
-            return download_export(db(), actor, assignment, file_format, form.read(DownloadChoices))
+            return download_export(db(), actor, problem_set, file_format, form.read(DownloadChoices))
     with form.catching():
-        report = export_of(db(), actor, assignment, file_format, choices).draw()
+        report = export_of(db(), actor, problem_set, file_format, choices).draw()
     return form.page(
-        "exports/pools.html", actor=actor, assignment=assignment, chosen=file_format, report=report, most=MAX_VARIANTS
+        "exports/pools.html", actor=actor, problem_set=problem_set, chosen=file_format, report=report, most=MAX_VARIANTS
     )

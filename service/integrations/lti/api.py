@@ -135,8 +135,8 @@ def merge_duplicates(course_id: int, body: DuplicatesIn) -> None:
 @blueprint.output(ConnectionOut, status_code=201)
 def add_lms_column(set_id: int) -> ConnectionOut:
     """Give a set a column in the LMS's gradebook"""
-    actor, assignment = find_set(db(), user(), set_id)
-    links.add_column(db(), actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    links.add_column(db(), actor, problem_set)
     return _connection(actor)
 
 
@@ -144,6 +144,6 @@ def add_lms_column(set_id: int) -> ConnectionOut:
 @blueprint.output(ConnectionOut, status_code=202)
 def send_lms_grades(set_id: int) -> ConnectionOut:
     """Send all of a set's grades again"""
-    actor, assignment = find_set(db(), user(), set_id)
-    status.send_again(db(), actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    status.send_again(db(), actor, problem_set)
     return _connection(actor)

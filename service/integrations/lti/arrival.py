@@ -20,7 +20,7 @@ from service.platform.web.forms import Form
 from service.platform.web.navigation import menu_entries
 from service.platform.web.safety import content_security_policy
 from service.sets.actions import sets_of
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 _SET_UP_STEPS = ("create", "copy", "connect")
 
@@ -59,18 +59,18 @@ def advance(visit: Visit) -> ResponseReturnValue:
         return _enter(visit, actor, None)
     if visit.launch.link_request:
         return _pick_for_platform(visit, context, actor, visit.launch.link_request)
-    assignment = None
+    problem_set = None
     if links.key_of(visit.launch):
-        assignment = links.linked_set(db(), context, actor, visit.launch)
-        if assignment is None:
+        problem_set = links.linked_set(db(), context, actor, visit.launch)
+        if problem_set is None:
             return _pick_for_link(visit, context, actor)
-        if not (assignment.published or actor.is_staff):
+        if not (problem_set.published or actor.is_staff):
             db().commit()
             raise ConflictError(_("Your instructor has not published this problem set yet."))
     if not (visit.has_cookies or visit.step == "window"):
         return visit.ask(Form(), "new_window")
     visit.finish()
-    return _enter(visit, actor, assignment)
+    return _enter(visit, actor, problem_set)
 
 
 def _not_ready() -> ConflictError:
@@ -102,7 +102,7 @@ def _set_up(visit: Visit) -> ResponseReturnValue:
     return visit.ask(form, "set_up", taught=contexts.taught_courses(db(), platform, launch), time_zones=time_zones())
 
 
-def _chosen(actor: Member) -> list[Assignment]:
+def _chosen(actor: Member) -> list[ProblemSet]:
     chosen = [each for each in sets_of(db(), actor) if str(each.id) in request.form.getlist("set")]
     if not chosen:
         raise InvalidError(_("Choose a problem set."))
@@ -137,10 +137,10 @@ def _pick_for_link(visit: Visit, context: Context, actor: Member) -> ResponseRet
     return visit.ask(form, "pick", actor=actor, sets=sets_of(db(), actor))
 
 
-def _enter(visit: Visit, actor: Member, assignment: Assignment | None) -> ResponseReturnValue:
+def _enter(visit: Visit, actor: Member, problem_set: ProblemSet | None) -> ResponseReturnValue:
     sign_in(db().get_one(User, actor.user_id))
-    if assignment:
-        path = url_for(menu_entries("set", actor.role)[0].endpoint, set_id=assignment.id)
+    if problem_set:
+        path = url_for(menu_entries("set", actor.role)[0].endpoint, set_id=problem_set.id)
     else:
         path = url_for("attempts.course", course_id=actor.course_id)
     response = redirect(frames.in_frame_mount(path), 303)

@@ -19,7 +19,7 @@ from service.platform.errors import ConflictError, InvalidError
 from service.platform.i18n import _
 from service.platform.site import Db
 from service.sets.actions import create_set, describe_set
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 _CODE_LIFETIME = timedelta(days=7)
 _UNDATED = dict.fromkeys(("opens_at", "due_at", "closes_at"))
@@ -80,21 +80,21 @@ def taught_courses(db: Db, platform: Platform, launch: Launch) -> Sequence[Cours
     return db.scalars(query.order_by(Course.id.desc())).all()
 
 
-def original_of(db: Db, platform: Platform, launch: Launch) -> Assignment | None:
+def original_of(db: Db, platform: Platform, launch: Launch) -> ProblemSet | None:
     """The set that a copied link opened in the newest course that this person teaches."""
     taught = [course.id for course in taught_courses(db, platform, launch)]
-    keyed = select(Assignment).join(SetKey).where(SetKey.key == launch.set_key, Assignment.course_id.in_(taught))
-    return db.scalar(keyed.order_by(Assignment.course_id.desc()).limit(1))
+    keyed = select(ProblemSet).join(SetKey).where(SetKey.key == launch.set_key, ProblemSet.course_id.in_(taught))
+    return db.scalar(keyed.order_by(ProblemSet.course_id.desc()).limit(1))
 
 
-def inherit_set(db: Db, context: Context, actor: Member, original: Assignment) -> Assignment:
+def inherit_set(db: Db, context: Context, actor: Member, original: ProblemSet) -> ProblemSet:
     """Last term's dates would close the copy and show its solutions, so a dated set or an exam becomes a draft."""
     details = describe_set(original)
     if original.is_exam or any(getattr(details, name) for name in _UNDATED):
         details = details.model_copy(update={**_UNDATED, "published": False})
     copy = create_set(db, actor, details)
-    for old in db.scalars(select(SetKey).filter_by(assignment_id=original.id)).all():
-        inherited = {"context_id": context.id, "key": old.key, "assignment_id": copy.id, "points": copy.points}
+    for old in db.scalars(select(SetKey).filter_by(set_id=original.id)).all():
+        inherited = {"context_id": context.id, "key": old.key, "set_id": copy.id, "points": copy.points}
         db.execute(db.upsert(SetKey).values(inherited).on_conflict_do_nothing())
     return copy
 
@@ -119,7 +119,7 @@ def start_course(db: Db, platform: Platform, launch: Launch, details: CourseIn, 
     actor = admit_as_instructor(db, context, launch)
     if source:
         course.convention = source.convention
-        for original in db.scalars(select(Assignment).filter_by(course_id=source.id).order_by(Assignment.id)).all():
+        for original in db.scalars(select(ProblemSet).filter_by(course_id=source.id).order_by(ProblemSet.id)).all():
             inherit_set(db, context, actor, original)
 
 

@@ -44,7 +44,7 @@ def find_duplicates(db: Db, actor: Member) -> DuplicatesOut:
     require(actor, "instructor")
     others, from_lms = _students(db, actor.course_id)
     pairs = alike_pairs(others, from_lms)
-    scored = select(Sitting.member_id, Sitting.assignment_id).where(Sitting.score.is_not(None))
+    scored = select(Sitting.member_id, Sitting.set_id).where(Sitting.score.is_not(None))
     paired = Sitting.member_id.in_([member.id for pair in pairs for member in pair])
     scores, sets = {tuple(row) for row in db.execute(scored.where(paired))}, sets_of(db, actor)
     likely = [

@@ -10,9 +10,9 @@ from service.integrations.lti.models import Grade, LineItem
 from service.people.courses.models import Member
 from service.platform.db import UtcDateTime
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
-_ANY_COLUMN = select(LineItem.id).where(LineItem.assignment_id == bindparam("set")).limit(1)
+_ANY_COLUMN = select(LineItem.id).where(LineItem.set_id == bindparam("set")).limit(1)
 
 
 def owe(db: Db, which: ColumnElement[bool]) -> None:
@@ -20,7 +20,7 @@ def owe(db: Db, which: ColumnElement[bool]) -> None:
     db.flush()
     pairs = (
         select(LineItem.id, Sitting.id, literal("waiting"), literal(db.now, UtcDateTime))
-        .join_from(LineItem, Sitting, Sitting.assignment_id == LineItem.assignment_id)
+        .join_from(LineItem, Sitting, Sitting.set_id == LineItem.set_id)
         .join(Sitting.member)
         .where(which, Sitting.score_version > 0, Member.role == "student")
         .order_by(LineItem.id, Sitting.id)
@@ -31,18 +31,18 @@ def owe(db: Db, which: ColumnElement[bool]) -> None:
     db.execute(insert.on_conflict_do_update(index_elements=key, set_=again))
 
 
-def note_scores(db: Db, assignment: Assignment, sittings: Sequence[Sitting], **_others: object) -> None:
-    if db.connection().scalar(_ANY_COLUMN, {"set": assignment.id}):
+def note_scores(db: Db, problem_set: ProblemSet, sittings: Sequence[Sitting], **_others: object) -> None:
+    if db.connection().scalar(_ANY_COLUMN, {"set": problem_set.id}):
         owe(db, Sitting.id.in_([sitting.id for sitting in sittings]))
 
 
 def wake_withheld(db: Db) -> None:
     """Marks are released by the clock, a last attempt, a new rule or a student's return. None changes a score."""
     withheld = Grade.state == "withheld"
-    holding = select(LineItem.assignment_id).join(Grade).where(withheld)
+    holding = select(LineItem.set_id).join(Grade).where(withheld)
     waiting = Sitting.id.in_(select(Grade.sitting_id).where(withheld)) & ~Member.dropped
-    for assignment in db.scalars(select(Assignment).where(Assignment.id.in_(holding))).all():
-        if shown := sittings_with_total_shown(db, assignment, waiting):
+    for problem_set in db.scalars(select(ProblemSet).where(ProblemSet.id.in_(holding))).all():
+        if shown := sittings_with_total_shown(db, problem_set, waiting):
             db.execute(
                 update(Grade).where(withheld, Grade.sitting_id.in_(shown)).values(state="waiting", due_at=db.now)
             )

@@ -28,7 +28,7 @@ from service.platform.db import Json
 from service.platform.errors import ConflictError, InvalidError
 from service.platform.i18n import _
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 _TIME_TO_SAVE = timedelta(minutes=2)
 """The LMS makes a picked link's column only once the instructor has saved its form."""
@@ -42,19 +42,19 @@ def key_of(launch: Launch) -> str | None:
 def note_column(db: Db, context: Context, key: SetKey, url: str) -> LineItem:
     """A column that is new, or now stands for another set, is owed every score earned so far."""
     item = db.scalar(select(LineItem).filter_by(context_id=context.id, url=url))
-    if item and item.assignment_id == key.assignment_id:
+    if item and item.set_id == key.set_id:
         return item
     db.execute(delete(LineItem).filter_by(context_id=context.id, url=url))
-    item = LineItem(context=context, assignment_id=key.assignment_id, url=url, points=key.points)
+    item = LineItem(context=context, set_id=key.set_id, url=url, points=key.points)
     db.add(item)
     context.sync_due_at = db.now
     # A submission in progress must either end before the scores are listed, or see the column.
-    lock_owners(db, Sitting.assignment_id == key.assignment_id)
+    lock_owners(db, Sitting.set_id == key.set_id)
     owe(db, LineItem.id == item.id)
     return item
 
 
-def linked_set(db: Db, context: Context, actor: Member, launch: Launch) -> Assignment | None:
+def linked_set(db: Db, context: Context, actor: Member, launch: Launch) -> ProblemSet | None:
     """The set that a link opens. An instructor who opens a link imported from another course of theirs gets a copy."""
     which = (context.id, key_of(launch))
     key = db.get(SetKey, which)
@@ -63,19 +63,21 @@ def linked_set(db: Db, context: Context, actor: Member, launch: Launch) -> Assig
         key = db.get(SetKey, which)
     if key and launch.column_url:
         note_column(db, context, key, launch.column_url)
-    return key.assignment if key else None
+    return key.problem_set if key else None
 
 
-def point_link_at(db: Db, context: Context, launch: Launch, assignment: Assignment) -> None:
-    db.add(SetKey(context_id=context.id, key=key_of(launch), assignment=assignment, points=assignment.points))
+def point_link_at(db: Db, context: Context, launch: Launch, problem_set: ProblemSet) -> None:
+    db.add(SetKey(context_id=context.id, key=key_of(launch), problem_set=problem_set, points=problem_set.points))
     db.flush()
 
 
-def _key_for(db: Db, context: Context, assignment: Assignment) -> SetKey:
+def _key_for(db: Db, context: Context, problem_set: ProblemSet) -> SetKey:
     # A link's own id would not survive a course copy.
-    portable = select(SetKey).filter_by(assignment_id=assignment.id).where(~SetKey.key.startswith("link:"))
-    key = db.scalar(portable.limit(1)) or SetKey(context_id=context.id, key=secrets.token_hex(8), assignment=assignment)
-    key.points = assignment.points
+    portable = select(SetKey).filter_by(set_id=problem_set.id).where(~SetKey.key.startswith("link:"))
+    key = db.scalar(portable.limit(1)) or SetKey(
+        context_id=context.id, key=secrets.token_hex(8), problem_set=problem_set
+    )
+    key.points = problem_set.points
     db.add(key)
     return key
 
@@ -83,16 +85,16 @@ def _key_for(db: Db, context: Context, assignment: Assignment) -> SetKey:
 def _column_for(key: SetKey) -> Json:
     # A column must be worth something, and an empty draft is not.
     key.points = key.points or 100
-    return {"label": key.assignment.title, "scoreMaximum": key.points, "resourceId": key.key}
+    return {"label": key.problem_set.title, "scoreMaximum": key.points, "resourceId": key.key}
 
 
 def _content_item(key: SetKey, request: LinkRequest) -> Json:
-    item = {"type": "ltiResourceLink", "title": key.assignment.title, "url": addresses().launch_url}
+    item = {"type": "ltiResourceLink", "title": key.problem_set.title, "url": addresses().launch_url}
     column = {} if request.accept_lineitem is False else {"lineItem": _column_for(key)}
     return {**item, "custom": {SET_PARAMETER: key.key}, **column}
 
 
-def answer_link_request(db: Db, context: Context, request: LinkRequest, chosen: Sequence[Assignment]) -> str:
+def answer_link_request(db: Db, context: Context, request: LinkRequest, chosen: Sequence[ProblemSet]) -> str:
     """The signed message that hands the chosen sets to the LMS. With none, it cancels."""
     if chosen and "ltiResourceLink" not in request.accept_types:
         raise InvalidError(_("The LMS takes no links here. Add Gatework as an assignment or an activity."))
@@ -111,15 +113,15 @@ def answer_link_request(db: Db, context: Context, request: LinkRequest, chosen: 
     return keys.sign(db, claims if request.data is None else {**claims, LINKING + "data": request.data})
 
 
-def add_column(db: Db, actor: Member, assignment: Assignment) -> None:
+def add_column(db: Db, actor: Member, problem_set: ProblemSet) -> None:
     """For a set that students reach through a link to the whole course."""
     context = find_connection(db, actor)
     require_enabled(context.platform)
     if not (context.columns_url and COLUMN_SCOPE in context.scopes):
         raise ConflictError(_("This LMS does not let Gatework add columns."))
-    if db.scalar(select(LineItem.id).filter_by(assignment_id=assignment.id).limit(1)):
+    if db.scalar(select(LineItem.id).filter_by(set_id=problem_set.id).limit(1)):
         raise ConflictError(_("This set has a column already."))
-    key = _key_for(db, context, assignment)
+    key = _key_for(db, context, problem_set)
     try:
         wanted = _column_for(key)
         reply = calls.ask(db, context.platform, COLUMN_SCOPE, "POST", context.columns_url, calls.COLUMN, wanted)

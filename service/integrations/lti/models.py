@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from service.people.accounts.models import User
 from service.people.courses.models import Course, Member, Role
 from service.platform.db import NEVER_REUSE_IDS, Base, Id, Json, Word
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 GradeState = Literal["waiting", "withheld", "sent", "refused"]
 """To be sent, or sent again; not yet shown to the student; in the LMS; turned down for a cause that needs a person."""
@@ -184,11 +184,11 @@ class SetKey(Base):
 
     context_id: Mapped[int] = mapped_column(_owner("lti_contexts.id"), primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)
-    assignment_id: Mapped[int] = mapped_column(_owner("assignments.id"), index=True)
+    set_id: Mapped[int] = mapped_column("assignment_id", _owner("assignments.id"), index=True)
     points: Mapped[float]
     """The set's total when the LMS was given the link."""
 
-    assignment: Mapped[Assignment] = relationship()
+    problem_set: Mapped[ProblemSet] = relationship()
 
 
 class LineItem(Base):
@@ -199,7 +199,7 @@ class LineItem(Base):
 
     id: Mapped[Id]
     context_id: Mapped[int] = mapped_column(_owner("lti_contexts.id"))
-    assignment_id: Mapped[int] = mapped_column(_owner("assignments.id"), index=True)
+    set_id: Mapped[int] = mapped_column("assignment_id", _owner("assignments.id"), index=True)
     url: Mapped[str]
     points: Mapped[float]
     """The set's total, as last passed on."""
@@ -208,7 +208,7 @@ class LineItem(Base):
     listed_at: Mapped[datetime | None]
 
     context: Mapped[Context] = relationship()
-    assignment: Mapped[Assignment] = relationship()
+    problem_set: Mapped[ProblemSet] = relationship()
 
 
 class Grade(Base):

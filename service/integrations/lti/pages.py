@@ -75,13 +75,13 @@ def disconnect(course_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/sets/<id:set_id>/lms/column")
 def add_column(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    links.add_column(db(), actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    links.add_column(db(), actor, problem_set)
     return _done(actor.course_id, _("The column was added."))
 
 
 @blueprint.post("/sets/<id:set_id>/lms/send")
 def send_again(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    status.send_again(db(), actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    status.send_again(db(), actor, problem_set)
     return _done(actor.course_id, _("The grades are being sent again."))

@@ -58,7 +58,7 @@ def _iso(moment: datetime) -> str:
 def _score_fields(db: Db, paper: Paper, sitting: Sitting, score: float | None) -> Json:
     if score is None:
         return {"activityProgress": "Initialized", "gradingProgress": "NotReady"}
-    maximum = paper.assignment.points or 1
+    maximum = paper.problem_set.points or 1
     fields: Json = {
         "scoreGiven": round(score * maximum, 6),
         "scoreMaximum": maximum,
@@ -67,7 +67,7 @@ def _score_fields(db: Db, paper: Paper, sitting: Sitting, score: float | None) -
         "gradingProgress": "FullyGraded",
     }
     rows = tallies_of(db, [sitting])
-    counted = {each.submission_id for each in standings(paper.assignment, rows)[sitting.id].values()} - {None}
+    counted = {each.submission_id for each in standings(paper.problem_set, rows)[sitting.id].values()} - {None}
     if times := [row.submitted_at for row in rows if row.submission_id in counted]:
         fields["submission"] = {"submittedAt": _iso(max(times))}
     return fields
@@ -79,11 +79,11 @@ def _prepare(db: Db, platform: Platform, grade: Grade) -> Json | None:
     member = sitting.member
     subject = db.scalar(_SUBJECT, {"user": member.user_id, "platform": platform.id})
     # LTI has no word for excused, so the grade is cleared.
-    score = None if is_excused(db, member.id, sitting.assignment_id) else sitting.score
+    score = None if is_excused(db, member.id, sitting.set_id) else sitting.score
     if subject is None or not member.is_student or (score is None and grade.stamped_at is None):
         db.delete(grade)
         return None
-    paper = paper_of(db, member, sitting.assignment)
+    paper = paper_of(db, member, sitting.problem_set)
     if member.dropped or (score is not None and not Visibility(db, paper).total):
         grade.state, grade.error = "withheld", None
         return None

@@ -17,7 +17,7 @@ from service.people.courses.access import require_unlocked
 from service.people.courses.models import Member
 from service.platform.jobs.queue import hurry_lane
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 _MOST_FAILURES = 100
 
@@ -27,30 +27,30 @@ def describe(db: Db, context: Context) -> ConnectionOut:
         select()
         .select_from(Grade)
         .join(LineItem)
-        .join(LineItem.assignment)
+        .join(LineItem.problem_set)
         .join(Sitting, Sitting.id == Grade.sitting_id)
         .join(Sitting.member)
         .where(LineItem.context_id == context.id, Member.role == "student", ~Member.dropped)
     )
     counts: dict[int, dict[GradeState, int]] = defaultdict(lambda: dict.fromkeys(get_args(GradeState), 0))
     failure_count = 0
-    counted = grades.add_columns(Assignment.id, Grade.state, func.count(), func.count(Grade.error))
-    for set_id, state, count, failed in db.execute(counted.group_by(Assignment.id, Grade.state)):
+    counted = grades.add_columns(ProblemSet.id, Grade.state, func.count(), func.count(Grade.error))
+    for set_id, state, count, failed in db.execute(counted.group_by(ProblemSet.id, Grade.state)):
         counts[set_id][state] = count
         failure_count += failed
     failures = db.execute(
-        grades.add_columns(Assignment.id.label("set_id"), Assignment.title, Member.id.label("member_id"), Member.name)
+        grades.add_columns(ProblemSet.id.label("set_id"), ProblemSet.title, Member.id.label("member_id"), Member.name)
         .add_columns(Grade.error, Grade.state, Grade.due_at)
         .where(Grade.error.is_not(None))
-        .order_by(Grade.state, Assignment.id, Member.name)
+        .order_by(Grade.state, ProblemSet.id, Member.name)
         .limit(_MOST_FAILURES)
     ).mappings()
     sets = db.execute(
-        select(Assignment.id, Assignment.title, func.count(LineItem.id), func.max(LineItem.maximum))
+        select(ProblemSet.id, ProblemSet.title, func.count(LineItem.id), func.max(LineItem.maximum))
         .outerjoin(LineItem)
-        .where(Assignment.course_id == context.course_id)
-        .group_by(Assignment.id)
-        .order_by(Assignment.id)
+        .where(ProblemSet.course_id == context.course_id)
+        .group_by(ProblemSet.id)
+        .order_by(ProblemSet.id)
     )
     return ConnectionOut(
         platform=context.platform.name,
@@ -88,6 +88,6 @@ def retry_failures(db: Db, actor: Member) -> None:
     hurry_lane(db, context.platform.lane)
 
 
-def send_again(db: Db, actor: Member, assignment: Assignment) -> None:
+def send_again(db: Db, actor: Member, problem_set: ProblemSet) -> None:
     """Every score of a set, as after someone has edited its column in the LMS."""
-    owe(db, (LineItem.context_id == find_connection(db, actor).id) & (LineItem.assignment_id == assignment.id))
+    owe(db, (LineItem.context_id == find_connection(db, actor).id) & (LineItem.set_id == problem_set.id))

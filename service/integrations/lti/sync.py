@@ -70,9 +70,9 @@ def _may_resize(context: Context) -> bool:
 
 def start_resizes(db: Db) -> None:
     """For the columns of sets whose total has changed."""
-    going_on = select(LineItem.id, LineItem.assignment_id, LineItem.points).join(Context).join(Course)
+    going_on = select(LineItem.id, LineItem.set_id, LineItem.points).join(Context).join(Course)
     columns = db.execute(going_on.where(~Course.locked)).all()
-    totals = points_of_sets(db, {column.assignment_id for column in columns})
+    totals = points_of_sets(db, {column.set_id for column in columns})
     for item_id, set_id, before in columns:
         points = totals.get(set_id, before)
         if isclose(points, before, abs_tol=1e-6) or not (item := db.get(LineItem, item_id)):

@@ -25,7 +25,7 @@ from service.platform.db import Json
 from service.platform.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from service.platform.i18n import _
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 CallT = TypeVar("CallT", bound=PaperCall)
 
@@ -44,10 +44,10 @@ def _student(db: Db, course_id: int, request: PaperCall) -> Member:
 
 def _open(db: Db, course_id: int, request: PaperCall) -> Paper:
     """The student's paper, issued. Asking for an exam starts its clock."""
-    assignment = db.scalar(select(Assignment).filter_by(id=request.set, course_id=course_id, published=True))
-    if assignment is None:
+    problem_set = db.scalar(select(ProblemSet).filter_by(id=request.set, course_id=course_id, published=True))
+    if problem_set is None:
         raise NotFoundError(_("This course has no such published set."), "set")
-    paper = open_paper(db, _student(db, course_id, request), assignment)
+    paper = open_paper(db, _student(db, course_id, request), problem_set)
     if paper.phase(db.now) == "ready":
         exams.start_clock(db, paper, request.access_code)
     if not paper.readable(db.now):
@@ -82,7 +82,7 @@ def show_paper(db: Db, paper: Paper, request: PaperCall) -> PaperReply:
         points = variant.question.points if variant.question else 0
         asked.append(PaperQuestion(**dict(question), id=variant.question_id, points=points, html=html))
     left = views.seconds_left(db, paper)
-    return PaperReply(title=paper.assignment.title, seconds_left=left, notices=notices_on(paper), problems=asked)
+    return PaperReply(title=paper.problem_set.title, seconds_left=left, notices=notices_on(paper), problems=asked)
 
 
 def _variant_meant(db: Db, paper: Paper, request: GradeCall) -> Variant:
@@ -96,15 +96,15 @@ def _variant_meant(db: Db, paper: Paper, request: GradeCall) -> Variant:
 
 def grade(db: Db, paper: Paper, request: GradeCall) -> GradeReply:
     graded = (
-        None if paper.assignment.is_exam else grade_ahead(_variant_meant(db, paper, request).problem, request.answers)
+        None if paper.problem_set.is_exam else grade_ahead(_variant_meant(db, paper, request).problem, request.answers)
     )
-    paper = paper_of(db, paper.member, paper.assignment, lock=True)
+    paper = paper_of(db, paper.member, paper.problem_set, lock=True)
     work = Work(paper.member, _variant_meant(db, paper, request), paper)
-    if paper.assignment.is_exam:
+    if paper.problem_set.is_exam:
         save_draft(db, work, request.answers, None)
         if not request.hand_in:
             return GradeReply(status="saved")
-        exams.hand_in(db, paper.member, paper.assignment, "webhook")
+        exams.hand_in(db, paper.member, paper.problem_set, "webhook")
         submission = work.variant.submissions[-1]
     else:
         submission = submit(db, work, request.answers, "webhook", graded=graded)

@@ -12,7 +12,7 @@ from service.platform.db import Json
 from service.platform.jobs.queue import enqueue_all
 from service.platform.rounding import round_half_up
 from service.platform.site import Db, once_per_session
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 _DELIVER = insert(Delivery)
 _RECEIVERS = select(Receiver.id).where(Receiver.course_id == bindparam("course"))
@@ -44,11 +44,11 @@ def announce(db: Db, receiver_ids: Sequence[int], event_type: str, about: Sequen
 def _about(sitting: Sitting, change: Change | None) -> Json:
     return {
         "course": sitting.member.course_id,
-        "set": sitting.assignment_id,
+        "set": sitting.set_id,
         "member": sitting.member_id,
         "student": sitting.member.student_id,
         "cause": change.cause if change else "submission",
-        "show_marks": sitting.assignment.show_marks,
+        "show_marks": sitting.problem_set.show_marks,
     }
 
 
@@ -71,9 +71,9 @@ def announce_submission(db: Db, submission: Submission, change: Change | None = 
         announce(db, receivers, "submission.graded", [data])
 
 
-def announce_scores(db: Db, assignment: Assignment, sittings: Sequence[Sitting], change: Change | None) -> None:
-    if receivers := _receivers_of(db, assignment.course_id):
-        out_of = assignment.points
+def announce_scores(db: Db, problem_set: ProblemSet, sittings: Sequence[Sitting], change: Change | None) -> None:
+    if receivers := _receivers_of(db, problem_set.course_id):
+        out_of = problem_set.points
         about = [
             _about(each, change)
             | {"version": each.score_version, "score": each.score, "provisional": each.provisional, "out_of": out_of}

@@ -23,7 +23,7 @@ def _explanation(work: Work, part: str, answers: Mapping[str, str]) -> Markup:
     problem = work.variant.problem
     steps = [step for step in problem.hint_steps().get(part, ()) if step < VALUE]
     working = problem.hint(part, steps[-1], answers, language(), in_full=False).html if steps else Markup()
-    return working if work.paper.assignment.show_solutions == "never" else working + problem.explanation(language())
+    return working if work.paper.problem_set.show_solutions == "never" else working + problem.explanation(language())
 
 
 def check(db: Db, user: User, variant_id: int, wish: CheckIn) -> CheckOut:

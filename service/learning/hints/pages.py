@@ -38,6 +38,6 @@ def check(variant_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/sets/<id:set_id>/hints")
 def taken(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
-    problems = usage.hints_taken(db(), actor, assignment)
-    return render_template("hints/taken.html", actor=actor, assignment=assignment, problems=problems)
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
+    problems = usage.hints_taken(db(), actor, problem_set)
+    return render_template("hints/taken.html", actor=actor, problem_set=problem_set, problems=problems)

@@ -40,7 +40,7 @@ def open_hint(db: Db, user: User, variant_id: int, wish: HintIn) -> HintOut:
     problem.check_parts({**answers, wish.part: ""})
     box, step = _choose(db, work, wish)
     # Where they cost marks, the values on the way to this one would pay for other boxes too.
-    in_full = not work.paper or work.paper.assignment.is_tutorial
+    in_full = not work.paper or work.paper.problem_set.is_tutorial
     hint = problem.hint(wish.part, step, answers, language(), in_full=in_full) if step else None
     obstacle = hint.obstacle.render(language()) if hint and hint.obstacle else None
     if step > box.taken:

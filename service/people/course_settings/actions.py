@@ -11,15 +11,15 @@ from service.sets.actions import check_question, sets_of
 
 def _require_drawable(db: Db, actor: Member, notation: problems.Convention) -> None:
     """Or students would get an error in place of the set."""
-    for assignment in sets_of(db, actor):
-        for number, question in enumerate(assignment.questions, 1):
+    for problem_set in sets_of(db, actor):
+        for number, question in enumerate(problem_set.questions, 1):
             try:
                 check_question(question, notation)
             except problems.BadProblemError as error:
                 message = _(
                     "Problem %(number)s of “%(title)s” cannot be asked in this notation, so change it first. %(cause)s",
                     number=number,
-                    title=assignment.title,
+                    title=problem_set.title,
                     cause=error.text.render(language()),
                 )
                 raise ConflictError(message) from None

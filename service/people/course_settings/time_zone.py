@@ -17,20 +17,20 @@ from service.platform.i18n import _
 from service.platform.schemas import TOO_LATE
 from service.platform.site import Db
 from service.sets.actions import sets_of
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 from service.sets.schemas import TIMES
 
 
 class _Time(NamedTuple):
-    row: Assignment | Extension
+    row: ProblemSet | Extension
     column: str
     moment: datetime
 
 
-def _times_to_come(db: Db, sets: Sequence[Assignment]) -> list[_Time]:
+def _times_to_come(db: Db, sets: Sequence[ProblemSet]) -> list[_Time]:
     """Soonest first. A time that has passed has already decided what was late and what is shown."""
-    extensions = db.scalars(select(Extension).where(Extension.assignment_id.in_([each.id for each in sets])))
-    rows: list[Assignment | Extension] = [*sets, *extensions]
+    extensions = db.scalars(select(Extension).where(Extension.set_id.in_([each.id for each in sets])))
+    rows: list[ProblemSet | Extension] = [*sets, *extensions]
     times = (
         _Time(row, column, moment)
         for row in rows

@@ -18,7 +18,7 @@ from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.schemas import assign
 from service.platform.site import Db
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 SHOWN: dict[str, ColumnElement[bool]] = {
     "current": ~Member.dropped,
@@ -155,7 +155,7 @@ def update_person(db: Db, actor: Member, person: Member, details: PersonChange) 
 
 def restoring(db: Db, course_id: int) -> AbstractContextManager[None]:
     """Around the return of dropped students, whose extensions hide solutions that the class has already been shown."""
-    sets = db.scalars(select(Assignment).filter_by(course_id=course_id).order_by(Assignment.id)).all()
+    sets = db.scalars(select(ProblemSet).filter_by(course_id=course_id).order_by(ProblemSet.id)).all()
     return changing_terms(db, sets, Change("rules", None), students=[])
 
 

@@ -20,7 +20,7 @@ from service.platform.db import Base
 from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.site import Db
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 from service.sets.terms import EXTENDED_TERMS
 
 
@@ -36,12 +36,12 @@ def _share_terms(db: Db, pair: Pair) -> None:
     pair.kept.extra_time_percent = pair.absorbed.extra_time_percent = max(each.extra_time_percent for each in pair)
     by_set: dict[int, list[Extension]] = defaultdict(list)
     for extension in db.scalars(select(Extension).where(Extension.member_id.in_([each.id for each in pair]))):
-        by_set[extension.assignment_id].append(extension)
+        by_set[extension.set_id].append(extension)
     for set_id, extensions in by_set.items():
         given = {name: [term for each in extensions if (term := getattr(each, name))] for name in EXTENDED_TERMS}
         best = {name: max(terms) for name, terms in given.items() if terms}
         for member in pair:
-            db.merge(Extension(assignment_id=set_id, member_id=member.id, **best))
+            db.merge(Extension(set_id=set_id, member_id=member.id, **best))
 
 
 def _hand_over(db: Db, sitting: Sitting, heir: Member) -> None:
@@ -66,20 +66,20 @@ def _keep_better_papers(db: Db, pair: Pair, change: Change) -> list[Sitting]:
         # One of the two accounts is about to be shut out.
         for sitting in sittings:
             _require_not_running(sitting)
-    own = {each.assignment_id: each for each in sittings if each.member is pair.kept}
+    own = {each.set_id: each for each in sittings if each.member is pair.kept}
     listed = pair.kept if pair.absorbed.joined else pair.absorbed
     section = listed.section or pair.kept.section
     namesake = Member(course=pair.kept.course, name=listed.name, section=section, dropped=True)
     gained = []
     for best in [each for each in sittings if each.member is pair.absorbed]:
-        if rival := own.get(best.assignment_id):
-            rescore(db, best.assignment, [rival, best], change)
+        if rival := own.get(best.set_id):
+            rescore(db, best.problem_set, [rival, best], change)
             best, other = sorted(
                 (rival, best), key=lambda each: (each.score is None, -(each.score or 0), each.id not in worked_on)
             )
             _require_not_running(other)
             # A paper that its student could not have opened was issued to be printed.
-            opened = other.member.joined and paper_of(db, other.member, other.assignment).on_show(db.now)
+            opened = other.member.joined and paper_of(db, other.member, other.problem_set).on_show(db.now)
             if best is not rival:
                 # A receiver of events keeps the highest version that it has seen for this member.
                 best.score_version = max(best.score_version, rival.score_version)
@@ -160,7 +160,7 @@ def merge_members(
     db.scalars(locked.execution_options(populate_existing=True)).all()
     change = Change("rules", author, _("This student was in the course twice, and the two were merged."))
     with_work = _bearing_on_work(db, pairs)
-    sets = db.scalars(select(Assignment).filter_by(course_id=course.id).order_by(Assignment.id)).all()
+    sets = db.scalars(select(ProblemSet).filter_by(course_id=course.id).order_by(ProblemSet.id)).all()
     students, heirs = [each for pair in with_work for each in pair], {gone.id: kept.id for kept, gone in with_work}
     with changing_terms(
         db, sets if with_work else [], change, students, despite_solutions=despite_solutions, heirs=heirs
@@ -173,4 +173,4 @@ def merge_members(
     for sitting in gained:
         if sitting.score is not None and course.has_integrations:
             sitting.score_version += 1
-            signals.scores_changed.send(db, assignment=sitting.assignment, sittings=[sitting], change=change)
+            signals.scores_changed.send(db, problem_set=sitting.problem_set, sittings=[sitting], change=change)

@@ -16,7 +16,7 @@ from service.platform.i18n import _
 from service.platform.site import Db
 from service.reports.gradebook.grades import Grades
 from service.reports.gradebook.schemas import CategoryIn, StudentFilter
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from service.sets.pools import pool_sizes
 
 PAGE_SIZE = 100
@@ -129,15 +129,15 @@ def course_book(db: Db, actor: Member, selection: StudentFilter, only_set: int |
     return replace(book, categories=scheme.categories, has_grades=True)
 
 
-def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFilter) -> Gradebook:
+def set_book(db: Db, actor: Member, problem_set: ProblemSet, selection: StudentFilter) -> Gradebook:
     begun = select(Sitting.member_id, Sitting.score, Sitting.problem_scores).join(Sitting.member)
-    begun = begun.where(in_care_of(actor), Sitting.assignment_id == assignment.id, Sitting.score.is_not(None))
-    columns = [Column(each.id, each.numbered_heading, each.points) for each in assignment.questions]
-    worth, out_of = {str(each.id): each.points for each in columns}, assignment.points
+    begun = begun.where(in_care_of(actor), Sitting.set_id == problem_set.id, Sitting.score.is_not(None))
+    columns = [Column(each.id, each.numbered_heading, each.points) for each in problem_set.questions]
+    worth, out_of = {str(each.id): each.points for each in columns}, problem_set.points
     # A void problem earns its points even if the student was never given it, unless its pool can draw another.
-    sizes = pool_sizes(assignment.questions)
-    optional = {pool for pool, drawn in assignment.pools.items() if drawn < sizes[pool]}
-    void = {str(each.id): (1, False) for each in assignment.questions if each.void and each.pool not in optional}
+    sizes = pool_sizes(problem_set.questions)
+    optional = {pool for pool, drawn in problem_set.pools.items() if drawn < sizes[pool]}
+    void = {str(each.id): (1, False) for each in problem_set.questions if each.void and each.pool not in optional}
     sittings = {member_id: (share, stored | void) for member_id, share, stored in db.connection().execute(begun)}
 
     def row_of(person: _Person) -> StudentRow:
@@ -146,7 +146,7 @@ def set_book(db: Db, actor: Member, assignment: Assignment, selection: StudentFi
         provisional = [int(key) for key in worth if key in own and own[key][1]]
         return StudentRow(*person, scores, provisional, _tidy((share or 0) * out_of), out_of)
 
-    return _book(db, actor, assignment.title, columns, out_of, selection, row_of)
+    return _book(db, actor, problem_set.title, columns, out_of, selection, row_of)
 
 
 def _folded(text: str) -> str:

@@ -8,7 +8,7 @@ from service.people.courses.models import Member
 from service.platform.site import Db
 from service.reports.gradebook.models import Excuse, Scheme
 from service.reports.gradebook.schemas import ChangesOut
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 MOST_SHOWN = 200
 
@@ -17,9 +17,9 @@ def grade_changes(db: Db, actor: Member) -> ChangesOut:
     author = aliased(Member)
     excuses = (
         select(Excuse.made_at, author.name.label("author"), Excuse.member_id, Member.name, Excuse.excused)
-        .add_columns(Excuse.reason, Assignment.id.label("set_id"), Assignment.title.label("set_title"))
+        .add_columns(Excuse.reason, ProblemSet.id.label("set_id"), ProblemSet.title.label("set_title"))
         .join_from(Excuse, Member, Member.id == Excuse.member_id)
-        .join(Assignment, Assignment.id == Excuse.assignment_id)
+        .join(ProblemSet, ProblemSet.id == Excuse.set_id)
         .outerjoin(author, author.id == Excuse.author_id)
         .where(in_care_of(actor))
         .order_by(Excuse.id.desc())

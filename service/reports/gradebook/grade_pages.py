@@ -19,7 +19,7 @@ from service.reports.gradebook.grades import own_grade
 from service.reports.gradebook.schemas import MAX_CATEGORIES, CategoryIn, ExcuseForm, SchemeIn
 from service.reports.gradebook.schemes import describe_scheme, set_scheme
 from service.sets.actions import sets_of
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 blueprint = page_blueprint("grades")
 add_entry("course", 30, "grades.own", N_("Your grade"), ("student",))
@@ -35,7 +35,7 @@ def own(course_id: int) -> ResponseReturnValue:
     return render_template("gradebook/own.html", actor=actor, grade=own_grade(db(), actor))
 
 
-def _as_fields(scheme: SchemeIn, sets: Sequence[Assignment]) -> dict[str, Any]:
+def _as_fields(scheme: SchemeIn, sets: Sequence[ProblemSet]) -> dict[str, Any]:
     """A category's fields end with its row's number, and a set's field holds such a number."""
     fields: dict[str, Any] = {f"{name}_{row}": None for row in range(MAX_CATEGORIES) for name in _CATEGORY_FIELDS}
     fields |= {f"set_{each.id}": _LEFT_OUT if each.id in scheme.left_out else None for each in sets}
@@ -45,7 +45,7 @@ def _as_fields(scheme: SchemeIn, sets: Sequence[Assignment]) -> dict[str, Any]:
     return fields | {"show_students": scheme.show_students}
 
 
-def _read_scheme(form: Form, sets: Sequence[Assignment]) -> SchemeIn:
+def _read_scheme(form: Form, sets: Sequence[ProblemSet]) -> SchemeIn:
     def sets_in(place: object) -> list[int]:
         return [each.id for each in sets if form.value(f"set_{each.id}") == str(place)]
 
@@ -76,7 +76,7 @@ def weights(course_id: int) -> ResponseReturnValue:
 @blueprint.post("/courses/<id:course_id>/gradebook/students/<id:member_id>/excuses")
 def excuse(course_id: int, member_id: int) -> ResponseReturnValue:
     actor, asked = find_member(db(), user(), course_id, "instructor"), Form().read(ExcuseForm)
-    assignment = or_not_found(db().get(Assignment, asked.set_id))
-    set_excused(db(), actor, assignment, member_id, None if asked.withdraw else asked.reason)
+    problem_set = or_not_found(db().get(ProblemSet, asked.set_id))
+    set_excused(db(), actor, problem_set, member_id, None if asked.withdraw else asked.reason)
     flash(_("Saved."))
     return redirect(url_for("gradebook.student", course_id=course_id, member_id=member_id))

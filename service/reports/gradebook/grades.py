@@ -17,7 +17,7 @@ from service.reports.gradebook.excuses import excuses_of
 from service.reports.gradebook.schemas import CategoryIn, CategoryPart, GradeOut, SetPart, Status
 from service.reports.gradebook.schemes import scheme_for
 from service.sets.actions import sets_of
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 from service.sets.terms import Terms, last_moment, terms_from
 
 
@@ -52,19 +52,19 @@ def _sets_with_scores(db: Db, course_id: int) -> set[int]:
     scored = (
         select(Sitting.id)
         .join(Sitting.member)
-        .where(Sitting.assignment_id == Assignment.id, Sitting.score.is_not(None), Member.role == "student")
+        .where(Sitting.set_id == ProblemSet.id, Sitting.score.is_not(None), Member.role == "student")
     )
-    return set(db.scalars(select(Assignment.id).where(Assignment.course_id == course_id, scored.exists())))
+    return set(db.scalars(select(ProblemSet.id).where(ProblemSet.course_id == course_id, scored.exists())))
 
 
-def _begun(db: Db, sets: Sequence[Assignment], with_scores: set[int]) -> list[Assignment]:
-    def opened(each: Assignment) -> bool:
+def _begun(db: Db, sets: Sequence[ProblemSet], with_scores: set[int]) -> list[ProblemSet]:
+    def opened(each: ProblemSet) -> bool:
         return each.published and (each.opens_at is None or each.opens_at <= db.now)
 
     return [each for each in sets if each.questions and (each.id in with_scores or opened(each))]
 
 
-def graded_sets(db: Db, actor: Member) -> list[Assignment]:
+def graded_sets(db: Db, actor: Member) -> list[ProblemSet]:
     """The sets that have a column: those that have opened, and any other on which a student has a score."""
     return _begun(db, sets_of(db, actor), _sets_with_scores(db, actor.course_id))
 
@@ -92,9 +92,9 @@ class Grades:
     def _read_sittings(self, db: Db, whose: ColumnElement[bool]) -> None:
         running = Sitting.started_at.is_not(None) & Sitting.finished_at.is_(None)
         stored = (
-            select(Sitting.member_id, Sitting.assignment_id, Sitting.score, Sitting.provisional)
+            select(Sitting.member_id, Sitting.set_id, Sitting.score, Sitting.provisional)
             .join(Sitting.member)
-            .where(whose, Sitting.assignment_id.in_(self.points), Sitting.score.is_not(None) | running)
+            .where(whose, Sitting.set_id.in_(self.points), Sitting.score.is_not(None) | running)
         )
         for member_id, set_id, share, provisional in db.connection().execute(stored):
             if share is None:
@@ -119,7 +119,7 @@ class Grades:
         special = special.where(whose, (Member.extra_time_percent > 0) | Extension.member_id.is_not(None))
         extensions: dict[Member, dict[int, Extension]] = defaultdict(dict)
         for member, extension in db.execute(special):
-            extensions[member] |= {extension.assignment_id: extension} if extension else {}
+            extensions[member] |= {extension.set_id: extension} if extension else {}
         for member, own in extensions.items():
             missed = (each for each in self.sets if each.id not in self.earned[member.id])
             self._own_time[member.id] |= {
@@ -197,7 +197,7 @@ class Grades:
 
 def withheld_among(db: Db, papers: Iterable[Paper]) -> set[int]:
     """The ids of the sets whose score the student may not see."""
-    return {each.assignment.id for each in papers if not Visibility(db, each).total}
+    return {each.problem_set.id for each in papers if not Visibility(db, each).total}
 
 
 def own_grade(db: Db, student: Member) -> GradeOut | None:

@@ -11,7 +11,7 @@ from service.people.courses.models import Member
 from service.platform.site import Db
 from service.reports.gradebook.grades import Grades, withheld_among
 from service.reports.gradebook.schemas import AttemptOut, HistoryOut, ProblemRecord, SetRecord, StudentOut
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from service.sets.terms import days_late, due_for, due_time
 
 
@@ -23,7 +23,7 @@ def history(db: Db, actor: Member, member_id: int) -> HistoryOut:
     grades = Grades(db, actor, Member.id == student.id)
     excuses = grades.excuses[student.id]
     papers = papers_of(db, student, grades.sets)
-    sets = [_set_record(paper, tries, paper.assignment.id in excuses) for paper in papers]
+    sets = [_set_record(paper, tries, paper.problem_set.id in excuses) for paper in papers]
     counted = [each for each in sets if not each.excused and each.id not in grades.scheme.left_out]
     return HistoryOut(
         student=StudentOut.model_validate(student),
@@ -41,24 +41,24 @@ def history(db: Db, actor: Member, member_id: int) -> HistoryOut:
 
 def _set_record(paper: Paper, tries: Mapping[int, Sequence[Tally]], excused: bool) -> SetRecord:
     """`tries` are the student's, by question."""
-    assignment, sitting = paper.assignment, paper.sitting
-    asked = [question for question in assignment.questions if question.id in tries]
+    problem_set, sitting = paper.problem_set, paper.sitting
+    asked = [question for question in problem_set.questions if question.id in tries]
     return SetRecord(
-        id=assignment.id,
-        title=assignment.title,
-        points=assignment.points,
+        id=problem_set.id,
+        title=problem_set.title,
+        points=problem_set.points,
         score=sitting.score if sitting else None,
         provisional=bool(sitting and sitting.provisional),
-        extended=paper.terms.closes_at != assignment.closes_at or paper.terms.due_at != due_time(assignment, None),
+        extended=paper.terms.closes_at != problem_set.closes_at or paper.terms.due_at != due_time(problem_set, None),
         excused=excused,
-        problems=[_problem_record(assignment, each, tries[each.id]) for each in asked],
+        problems=[_problem_record(problem_set, each, tries[each.id]) for each in asked],
     )
 
 
-def _problem_record(assignment: Assignment, question: Question, tries: Sequence[Tally]) -> ProblemRecord:
+def _problem_record(problem_set: ProblemSet, question: Question, tries: Sequence[Tally]) -> ProblemRecord:
     first = tries[0]
-    standing = standings(assignment, tries)[first.sitting_id][first.variant_id]
-    due_at = due_time(assignment, first.extended_to)
+    standing = standings(problem_set, tries)[first.sitting_id][first.variant_id]
+    due_at = due_time(problem_set, first.extended_to)
     return ProblemRecord(
         id=first.variant_id,
         title=question.numbered_heading,
@@ -71,7 +71,7 @@ def _problem_record(assignment: Assignment, question: Question, tries: Sequence[
             AttemptOut(
                 submitted_at=each.submitted_at,
                 score=max(each.score, each.floor),
-                late=days_late(due_for(each.source, due_at), each.submitted_at, assignment.course.zone) > 0,
+                late=days_late(due_for(each.source, due_at), each.submitted_at, problem_set.course.zone) > 0,
                 counts=each.submission_id == standing.submission_id and standing.set_by is None,
             )
             for each in tries

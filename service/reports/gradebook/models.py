@@ -29,7 +29,7 @@ class Excuse(Base):
     __table_args__ = (NEVER_REUSE_IDS,)
 
     id: Mapped[Id]
-    assignment_id: Mapped[int] = mapped_column(ForeignKey("assignments.id", ondelete="CASCADE"), index=True)
+    set_id: Mapped[int] = mapped_column("assignment_id", ForeignKey("assignments.id", ondelete="CASCADE"), index=True)
     member_id: Mapped[int] = mapped_column(ForeignKey("members.id", ondelete="CASCADE"), index=True)
     excused: Mapped[bool]
     reason: Mapped[str]

@@ -71,9 +71,9 @@ def student(course_id: int, member_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/sets/<id:set_id>/scores")
 def scores(set_id: int) -> ResponseReturnValue:
-    (actor, assignment), query = find_set(db(), user(), set_id), _query(Paging)
-    book = set_book(db(), actor, assignment, query)
-    return _show("gradebook/scores.html", book, query, actor=actor, assignment=assignment)
+    (actor, problem_set), query = find_set(db(), user(), set_id), _query(Paging)
+    book = set_book(db(), actor, problem_set, query)
+    return _show("gradebook/scores.html", book, query, actor=actor, problem_set=problem_set)
 
 
 @blueprint.get("/sets/<id:set_id>/scores.<any(csv, xlsx):table_format>")

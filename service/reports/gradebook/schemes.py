@@ -14,7 +14,7 @@ from service.reports.gradebook.arithmetic import hundredths
 from service.reports.gradebook.models import Scheme
 from service.reports.gradebook.schemas import SchemeIn
 from service.sets.actions import sets_of
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 
 def _renumbered(scheme: SchemeIn, new_ids: Mapping[int, int]) -> SchemeIn:
@@ -25,7 +25,7 @@ def _renumbered(scheme: SchemeIn, new_ids: Mapping[int, int]) -> SchemeIn:
     return copy
 
 
-def _placing(scheme: SchemeIn, sets: Sequence[Assignment]) -> SchemeIn:
+def _placing(scheme: SchemeIn, sets: Sequence[ProblemSet]) -> SchemeIn:
     """Of just these sets. One that has no place yet joins the first category or, if it is an exam, the last."""
     placing = _renumbered(scheme, {each.id: each.id for each in sets})
     placed = {each for ids in placing.groups for each in ids}
@@ -35,7 +35,7 @@ def _placing(scheme: SchemeIn, sets: Sequence[Assignment]) -> SchemeIn:
     return placing
 
 
-def scheme_for(db: Db, course_id: int, sets: Sequence[Assignment]) -> SchemeIn:
+def scheme_for(db: Db, course_id: int, sets: Sequence[ProblemSet]) -> SchemeIn:
     rules = db.scalar(select(Scheme.rules).filter_by(course_id=course_id).order_by(Scheme.id.desc()).limit(1))
     return _placing(SchemeIn.model_validate(rules or {}), sets)
 
@@ -45,7 +45,7 @@ def describe_scheme(db: Db, actor: Member) -> SchemeIn:
     return scheme_for(db, actor.course_id, sets_of(db, actor))
 
 
-def _check(scheme: SchemeIn, sets: Sequence[Assignment]) -> None:
+def _check(scheme: SchemeIn, sets: Sequence[ProblemSet]) -> None:
     total = sum(hundredths(category.weight) for category in scheme.categories)
     # Three equal weights come to 99.99.
     if scheme.categories and abs(total - 100_00) > 1:

@@ -3,4 +3,4 @@
 from blinker import Signal
 
 excuse_changed = Signal()
-"""`assignment`, `sittings`: their students were excused from it, or no longer are."""
+"""`problem_set`, `sittings`: their students were excused from it, or no longer are."""

@@ -20,7 +20,7 @@ from service.reports.insight.models import Digest
 from service.reports.insight.refreshing import catch_up_on_set
 from service.reports.insight.report import load_problems
 from service.reports.insight.schemas import LookalikeOut, LookalikesOut, MemberName, NumberOut
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 MOST_SHOWN = 200
 
@@ -84,11 +84,11 @@ def _described(finding: Lookalike, example: AnyProblem, title: str, names: Mappi
     )
 
 
-def lookalikes(db: Db, actor: Member, assignment: Assignment) -> LookalikesOut:
+def lookalikes(db: Db, actor: Member, problem_set: ProblemSet) -> LookalikesOut:
     """The whole course is searched, but an assistant learns no name from outside their sections."""
     in_care = in_care_of(actor)
-    catch_up_on_set(db, assignment)
-    connection, titles = db.connection(), {each.id: each.numbered_heading for each in assignment.questions}
+    catch_up_on_set(db, problem_set)
+    connection, titles = db.connection(), {each.id: each.numbered_heading for each in problem_set.questions}
     names = dict(connection.execute(select(Member.id, Member.name).where(in_care)).all())
     students = set(connection.scalars(select(Member.id).filter_by(course_id=actor.course_id, role="student")))
     stored = (

@@ -19,24 +19,29 @@ add_entry("set", 45, "insight.report", N_("Insight"), STAFF)
 
 @blueprint.get("/sets/<id:set_id>/insight")
 def report(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
+    actor, problem_set = find_set(db(), user(), set_id)
     section = validate(SectionIn, request.args.to_dict()).section
-    insight = set_insight(db(), actor, assignment, section)
+    insight = set_insight(db(), actor, problem_set, section)
     return render_template(
-        "insight/report.html", actor=actor, assignment=assignment, section=section, insight=insight, histogram=histogram
+        "insight/report.html",
+        actor=actor,
+        problem_set=problem_set,
+        section=section,
+        insight=insight,
+        histogram=histogram,
     )
 
 
 @blueprint.get("/sets/<id:set_id>/lookalikes")
 def evidence(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    found = lookalikes(db(), actor, assignment)
-    return render_template("insight/lookalikes.html", actor=actor, assignment=assignment, found=found)
+    actor, problem_set = find_set(db(), user(), set_id)
+    found = lookalikes(db(), actor, problem_set)
+    return render_template("insight/lookalikes.html", actor=actor, problem_set=problem_set, found=found)
 
 
 @blueprint.get("/sets/<id:set_id>/insight/mistakes/<mistake>")
 def makers(set_id: int, mistake: str) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
+    actor, problem_set = find_set(db(), user(), set_id)
     section = validate(SectionIn, request.args.to_dict()).section
-    found = makers_of(db(), actor, assignment, mistake, section)
-    return render_template("insight/makers.html", actor=actor, assignment=assignment, section=section, makers=found)
+    found = makers_of(db(), actor, problem_set, mistake, section)
+    return render_template("insight/makers.html", actor=actor, problem_set=problem_set, section=section, makers=found)

@@ -14,7 +14,7 @@ from service.attempts.models import AuditEntry, Submission, Variant
 from service.platform.site import Db, Site
 from service.reports.insight.digests import FIRST_ATTEMPTS, Attempt, digest
 from service.reports.insight.models import Digest
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 _LATEST_ROWS = 10_000
 _MOST_IN_ONE_ROUND = 2000
@@ -62,8 +62,8 @@ def _catch_up(db: Db, outdated: Select[int]) -> None:
         db.commit()
 
 
-def catch_up_on_set(db: Db, assignment: Assignment) -> None:
-    _catch_up(db, _outdated(Variant.question_id.in_([question.id for question in assignment.questions])))
+def catch_up_on_set(db: Db, problem_set: ProblemSet) -> None:
+    _catch_up(db, _outdated(Variant.question_id.in_([question.id for question in problem_set.questions])))
 
 
 def _latest(column: InstrumentedAttribute[int]) -> ColumnElement[bool]:

@@ -26,7 +26,7 @@ from service.reports.insight.refreshing import catch_up_on_set
 from service.reports.insight.schemas import FlagOut, InsightOut, MistakeOut, ProblemInsight, StepOut
 from service.reports.insight.statistics import discrimination, distribution
 from service.reports.insight.steps import steps_of, typeset
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 
 @dataclass
@@ -83,12 +83,12 @@ def _with_submissions(db: Db, ids: Collection[int]) -> dict[int, Variant]:
     return {variant.id: variant for variant in found.unique()}
 
 
-def _class_work(db: Db, assignment: Assignment, students: ColumnElement[bool]) -> list[_Work]:
+def _class_work(db: Db, problem_set: ProblemSet, students: ColumnElement[bool]) -> list[_Work]:
     digests = (
         select(Variant.question_id, Variant.id, Variant.member_id, Digest.score, Digest.steps, Digest.gists)
         .add_columns(Digest.first_mistakes, Digest.mistakes)
         .join_from(Variant, Digest)
-        .where(Variant.question_id.in_([question.id for question in assignment.questions]), Digest.version > 0)
+        .where(Variant.question_id.in_([question.id for question in problem_set.questions]), Digest.version > 0)
     )
     # Filtered here, as SQLite would otherwise walk every variant of every student in the course.
     chosen = set(db.connection().scalars(select(Member.id).where(students)))
@@ -96,7 +96,7 @@ def _class_work(db: Db, assignment: Assignment, students: ColumnElement[bool]) -
     for row in db.connection().execute(digests).all():
         if row[2] in chosen:
             rows[row[0]].append(row)
-    works = [_Work(each, *[*zip(*rows[each.id], strict=True)][1:]) for each in assignment.questions]
+    works = [_Work(each, *[*zip(*rows[each.id], strict=True)][1:]) for each in problem_set.questions]
     loaded = load_problems(db, {variant for work in works for variant in work.example_ids})
     for work in works:
         work.examples = [loaded[variant] for variant in work.example_ids]
@@ -189,15 +189,15 @@ def _commonest_mistakes(works: Sequence[_Work]) -> list[MistakeOut]:
     ]
 
 
-def set_insight(db: Db, actor: Member, assignment: Assignment, section: str = "") -> InsightOut:
+def set_insight(db: Db, actor: Member, problem_set: ProblemSet, section: str = "") -> InsightOut:
     everyone = in_care_of(actor) & ~Member.dropped
     students = everyone & (Member.section == section) if section else everyone
-    catch_up_on_set(db, assignment)
+    catch_up_on_set(db, problem_set)
     sizes = Counter(db.connection().scalars(select(Member.section).where(everyone)))
     begun = select(Sitting.score, Sitting.provisional).join(Sitting.member)
-    sittings = db.connection().execute(begun.where(students, Sitting.assignment_id == assignment.id)).all()
+    sittings = db.connection().execute(begun.where(students, Sitting.set_id == problem_set.id)).all()
     scores = [score for score, _provisional in sittings if score is not None]
-    works = _class_work(db, assignment, students)
+    works = _class_work(db, problem_set, students)
     return InsightOut(
         sections=sorted(filter(None, sizes)),
         students=sizes[section] if section else sizes.total(),

@@ -14,14 +14,14 @@ from service.reports.insight.models import Digest
 from service.reports.insight.refreshing import catch_up_on_set
 from service.reports.insight.report import load_problems
 from service.reports.insight.schemas import MadeIn, Maker, MakersOut
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 
 
-def makers_of(db: Db, actor: Member, assignment: Assignment, mistake: str, section: str = "") -> MakersOut:
+def makers_of(db: Db, actor: Member, problem_set: ProblemSet, mistake: str, section: str = "") -> MakersOut:
     """The same students that the set's report counts for it."""
     students = in_care_of(actor) & ~Member.dropped
-    catch_up_on_set(db, assignment)
-    titles = {question.id: question.numbered_heading for question in assignment.questions}
+    catch_up_on_set(db, problem_set)
+    titles = {question.id: question.numbered_heading for question in problem_set.questions}
     found = db.execute(
         select(Member.id, Member.name, Member.section, Variant.question_id, Variant.id.label("problem"))
         .add_columns(Digest.mistakes)

@@ -22,12 +22,12 @@ from service.reports.printing.sheets import Sheet, code_of, printed
 from service.reports.printing.spare_sheets import issue_spare_sheets, spare_code, spare_sheet, spare_sheets_of
 from service.reports.printing.tracking import ProgressTracker
 from service.sets.images import images_in
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 
 class PrintRun:
-    def __init__(self, db: Db, actor: Member, assignment: Assignment, selection: Selection) -> None:
-        self._db, self._assignment, self._selection = db, assignment, selection
+    def __init__(self, db: Db, actor: Member, problem_set: ProblemSet, selection: Selection) -> None:
+        self._db, self._problem_set, self._selection = db, problem_set, selection
         listed = select(Member.section, Member.name, Member.id).where(in_care_of(actor), ~Member.dropped)
         if selection.section:
             listed = listed.where(Member.section == selection.section)
@@ -35,12 +35,12 @@ class PrintRun:
         in_order = sorted((section or "", name.casefold(), member_id) for section, name, member_id in students)
         self.batches = max(-(-len(in_order) // BATCH), 1)
         batch = [member_id for _section, _name, member_id in in_order[(selection.batch - 1) * BATCH :][:BATCH]]
-        papers = {paper.member.id: paper for paper in class_papers(db, assignment, Member.id.in_(batch))}
+        papers = {paper.member.id: paper for paper in class_papers(db, problem_set, Member.id.in_(batch))}
         self._papers = [papers[member_id] for member_id in batch if member_id in papers]
         self.heading = Heading(
-            assignment.wording["title"],
-            assignment.wording["instructions"],
-            assignment.time_limit_minutes,
+            problem_set.wording["title"],
+            problem_set.wording["instructions"],
+            problem_set.time_limit_minutes,
             actor.course.title,
             lambda names: images_in(db, actor.course_id, [f"image:{name}" for name in names]),
         )
@@ -51,7 +51,7 @@ class PrintRun:
         return {spare.sitting_id: spare for spare in self._db.scalars(given)}
 
     def _spares(self) -> Sequence[SpareSheet]:
-        return spare_sheets_of(self._db, self._assignment, self._selection.spares)
+        return spare_sheets_of(self._db, self._problem_set, self._selection.spares)
 
     def _code(self, sitting: Sitting) -> str:
         spare = self._spares_given.get(sitting.id)
@@ -61,22 +61,22 @@ class PrintRun:
         return [paper.sitting.id for paper in self._papers if paper.sitting]
 
     def _unissued(self) -> list[Paper]:
-        questions = [question.id for question in self._assignment.questions]
+        questions = [question.id for question in self._problem_set.questions]
         held = select(Variant.sitting_id).where(Variant.sitting_id.in_(self._sitting_ids()))
         held = held.where(Variant.question_id.in_(questions)).group_by(Variant.sitting_id)
-        complete = set(self._db.scalars(held.having(func.count() >= self._assignment.problem_count)))
+        complete = set(self._db.scalars(held.having(func.count() >= self._problem_set.problem_count)))
         return [paper for paper in self._papers if not (paper.sitting and paper.sitting.id in complete)]
 
     def issue(self, track: ProgressTracker = iter) -> None:
         """Give each student their variants. It starts no clock, and what is already issued stays."""
-        require_unlocked(self._assignment.course)
-        if not self._assignment.questions:
+        require_unlocked(self._problem_set.course)
+        if not self._problem_set.questions:
             raise ConflictError(_("This set has no problems yet."))
         for paper in track(self._unissued()):
             issue(self._db, paper)
             # Student by student, so that others write in between.
             self._db.commit()
-        issue_spare_sheets(self._db, self._assignment, self._selection.spares)
+        issue_spare_sheets(self._db, self._problem_set, self._selection.spares)
 
     def listing(self) -> PrintRunOut:
         students = [
@@ -102,29 +102,29 @@ class PrintRun:
     def sheets(self) -> list[Sheet]:
         """Those that have been issued."""
         self.require_sheets()
-        held, assignment = defaultdict(list), self._assignment
+        held, problem_set = defaultdict(list), self._problem_set
         issued = select(Variant, Question).join(Variant.question).where(Variant.sitting_id.in_(self._sitting_ids()))
         in_order = issued.where(~Question.removed).order_by(Variant.place.nulls_last(), Question.position)
         for variant, question in self._db.execute(in_order):
-            held[variant.sitting_id].append(printed(assignment, question, variant.problem))
+            held[variant.sitting_id].append(printed(problem_set, question, variant.problem))
         sheets = [
             Sheet(self._code(each.sitting), each.member, held[each.sitting.id]) for each in self._papers if each.sitting
         ]
-        return sheets + [spare_sheet(assignment, each) for each in self._spares()]
+        return sheets + [spare_sheet(problem_set, each) for each in self._spares()]
 
 
-def withdraw(db: Db, actor: Member, assignment: Assignment) -> int:
+def withdraw(db: Db, actor: Member, problem_set: ProblemSet) -> int:
     """Discard the sheets that exist only on paper, so that an edited set is printed afresh, under new codes."""
     require(actor, "instructor")
     require_unlocked(actor.course)
-    locked = lock_owners(db, Sitting.assignment_id == assignment.id, ~HAS_WORK)
+    locked = lock_owners(db, Sitting.set_id == problem_set.id, ~HAS_WORK)
     written_on = exists().where(SpareSheet.sitting_id == Sitting.id)
     unseen = [
         paper.sitting.id
-        for paper in class_papers(db, assignment, in_care_of(actor), ~HAS_WORK, ~written_on)
+        for paper in class_papers(db, problem_set, in_care_of(actor), ~HAS_WORK, ~written_on)
         if paper.sitting and paper.member.id in locked and not paper.on_show(db.now)
     ]
     db.execute(delete(Sitting).where(Sitting.id.in_(unseen)))
-    unused = delete(SpareSheet).filter_by(assignment_id=assignment.id, sitting_id=None)
+    unused = delete(SpareSheet).filter_by(set_id=problem_set.id, sitting_id=None)
     spares = db.scalars(unused.returning(SpareSheet.id)).all()
     return len(unseen) + len(spares)

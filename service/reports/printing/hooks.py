@@ -13,7 +13,7 @@ from service.sets.models import Question
 @signals.corrected.connect
 def _correct_spare_sheets(db: Db, question: Question, correct: Callable[[Json], AnyProblem | None]) -> None:
     key = str(question.id)
-    for spare in db.scalars(select(SpareSheet).filter_by(assignment_id=question.assignment_id)):
+    for spare in db.scalars(select(SpareSheet).filter_by(set_id=question.set_id)):
         for column in ("variants", "set_aside"):
             stored = getattr(spare, column) or {}
             if key in stored and (corrected := correct(stored[key])):

@@ -11,7 +11,7 @@ class SpareSheet(Base):
     __table_args__ = (NEVER_REUSE_IDS,)
 
     id: Mapped[Id]
-    assignment_id: Mapped[int] = mapped_column(ForeignKey("assignments.id", ondelete="CASCADE"), index=True)
+    set_id: Mapped[int] = mapped_column("assignment_id", ForeignKey("assignments.id", ondelete="CASCADE"), index=True)
     variants: Mapped[Json]
     """Each problem's JSON, by question id, in the order in which they were dealt."""
     sitting_id: Mapped[int | None] = mapped_column(ForeignKey("sittings.id", ondelete="SET NULL"), unique=True)

@@ -24,25 +24,25 @@ add_entry("set", 80, "printing.run", N_("Print"), STAFF)
 @blueprint.route("/sets/<id:set_id>/print", methods=["GET", "POST"])
 @repeatable
 def run(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
-    choices = PrintChoices(language=language(), spares=len(spare_sheets_of(db(), assignment, MAX_SPARES)))
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
+    choices = PrintChoices(language=language(), spares=len(spare_sheets_of(db(), problem_set, MAX_SPARES)))
     form = Form(choices.model_dump())
     if form.posted:
         with form.catching():
             choices = form.read(PrintChoices)
             if (chosen := request.form.get("document")) in get_args(Document):
-                print_run = actions.PrintRun(db(), actor, assignment, choices)
+                print_run = actions.PrintRun(db(), actor, problem_set, choices)
                 if chosen == "sheets" and not actor.course.locked:
                     print_run.issue()
                 print_run.require_sheets()
                 query = choices.model_dump(exclude_none=True)
                 return redirect(url_for(".document", set_id=set_id, name=chosen, **query))
-    listing = actions.PrintRun(db(), actor, assignment, choices).listing()
+    listing = actions.PrintRun(db(), actor, problem_set, choices).listing()
     sections = {name: name for name in sections_of(db(), actor)}
     return form.page(
         "printing/run.html",
         actor=actor,
-        assignment=assignment,
+        problem_set=problem_set,
         listing=listing,
         sections=sections and {"": _("All sections"), **sections},
         batches={index + 1: f"{index * BATCH + 1}–{(index + 1) * BATCH}" for index in range(listing.batches)},

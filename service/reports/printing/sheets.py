@@ -11,7 +11,7 @@ from problems import AnyProblem, Convention
 from service.people.courses.models import Member
 from service.reports.printing.seeded import draw_question
 from service.reports.printing.tracking import ProgressTracker
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from service.sets.pools import one_paper
 from service.sets.schemas import SetIn
 
@@ -51,8 +51,8 @@ def number_of(typed: str) -> int | None:
     return int(scrambled * pow(_SCRAMBLE, -1, codes) % codes)
 
 
-def printed(assignment: Assignment, question: Question, problem: AnyProblem) -> PrintedProblem:
-    reordered = assignment.shuffle or assignment.pool_draws
+def printed(problem_set: ProblemSet, question: Question, problem: AnyProblem) -> PrintedProblem:
+    reordered = problem_set.shuffle or problem_set.pool_draws
     return PrintedProblem(problem, question.points, question.position if reordered else None)
 
 

@@ -20,12 +20,12 @@ from service.reports.gradebook.schemes import copy_scheme
 from service.reports.term.schemas import CopyIn
 from service.sets.actions import add_checked_set, check_set, describe_set, sets_of
 from service.sets.images import require_images
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from service.sets.schemas import TIMES, SetIn
 
 
-def first_day(sets: Iterable[Assignment], zone: ZoneInfo) -> date | None:
-    times = [at for assignment in sets for name in TIMES if (at := getattr(assignment, name))]
+def first_day(sets: Iterable[ProblemSet], zone: ZoneInfo) -> date | None:
+    times = [at for problem_set in sets for name in TIMES if (at := getattr(problem_set, name))]
     return min(times).astimezone(zone).date() if times else None
 
 
@@ -45,7 +45,7 @@ def copy_course(db: Db, user: User, actor: Member, request: CopyIn) -> Member:
         # With last term's dates, every set would be closed and show its solutions.
         raise InvalidError(_("This is required."), "first_day")
     shift = request.first_day - start if start and request.first_day else timedelta()
-    copies = [_shifted(describe_set(assignment), shift, course.zone) for assignment in sets]
+    copies = [_shifted(describe_set(problem_set), shift, course.zone) for problem_set in sets]
     for details in copies:
         details.published &= request.publish
         details.despite_past_close = request.despite_past_close

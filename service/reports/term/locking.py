@@ -10,23 +10,23 @@ from service.platform.errors import ConflictError
 from service.platform.i18n import _
 from service.platform.site import Db
 from service.reports.term.schemas import LooseEnds
-from service.sets.models import Assignment, Extension, Question
+from service.sets.models import Extension, ProblemSet, Question
 
 
 def loose_ends(db: Db, actor: Member) -> LooseEnds:
     require(actor, "instructor")
-    students, in_course = in_care_of(actor), Assignment.course_id == actor.course_id
+    students, in_course = in_care_of(actor), ProblemSet.course_id == actor.course_id
     sittings = select(Sitting.id).join(Sitting.member).where(students)
     disputes = select(Dispute.id).join(Dispute.variant).join(Variant.member).where(students, ~Member.dropped)
-    extended = select(Extension.assignment_id).where(or_(Extension.due_at > db.now, Extension.closes_at > db.now))
-    to_come = or_(Assignment.due_at > db.now, Assignment.closes_at > db.now, Assignment.id.in_(extended))
-    regrades = select(Regrade.id).join(Question).join(Assignment).where(in_course)
+    extended = select(Extension.set_id).where(or_(Extension.due_at > db.now, Extension.closes_at > db.now))
+    to_come = or_(ProblemSet.due_at > db.now, ProblemSet.closes_at > db.now, ProblemSet.id.in_(extended))
+    regrades = select(Regrade.id).join(Question).join(ProblemSet).where(in_course)
     rows: dict[str, Select[int]] = {
         "running_exams": sittings.where(Sitting.deadline.is_not(None), Sitting.finished_at.is_(None)),
         "running_regrades": regrades.where(Regrade.stage == "applying"),
         "provisional_scores": sittings.where(Sitting.provisional, ~Member.dropped),
         "open_disputes": disputes.where(Dispute.reply.is_(None)),
-        "open_sets": select(Assignment.id).where(in_course, Assignment.published, to_come),
+        "open_sets": select(ProblemSet.id).where(in_course, ProblemSet.published, to_come),
     }
     counts = (select(func.count()).select_from(each.subquery()).label(name) for name, each in rows.items())
     return LooseEnds.model_validate(db.execute(select(*counts)).one())

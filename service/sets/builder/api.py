@@ -24,7 +24,7 @@ from service.sets.builder.schemas import (
     VariantPreviewOut,
 )
 from service.sets.files import MAX_FILE_BYTES
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from service.sets.schemas import ImageOut, QuestionIn, QuestionOut, SetOut
 
 blueprint = api_blueprint("building_sets")
@@ -48,14 +48,14 @@ def preview(course_id: int, body: PreviewIn) -> VariantPreviewOut:
 @blueprint.patch("/sets/<id:set_id>")
 @blueprint.input(RulesChange, arg_name="body")
 @blueprint.output(SetOut)
-def change_rules(set_id: int, body: RulesChange) -> Assignment:
+def change_rules(set_id: int, body: RulesChange) -> ProblemSet:
     """Change a set's title or rules
 
     When homework becomes an exam, release rules that the call does not change become `closed`.
     """
-    actor, assignment = find_set(db(), user(), set_id)
-    sets.change_rules(db(), actor, assignment, body)
-    return assignment
+    actor, problem_set = find_set(db(), user(), set_id)
+    sets.change_rules(db(), actor, problem_set, body)
+    return problem_set
 
 
 @blueprint.delete("/sets/<id:set_id>")
@@ -68,30 +68,30 @@ def delete_set(set_id: int) -> None:
 @blueprint.post("/sets/<id:set_id>/publish")
 @blueprint.input(PublicationQuery, location="query", arg_name="wish")
 @blueprint.output(SetOut)
-def publish(set_id: int, wish: PublicationQuery) -> Assignment:
+def publish(set_id: int, wish: PublicationQuery) -> ProblemSet:
     """Show a set to students"""
-    actor, assignment = find_set(db(), user(), set_id)
-    sets.publish(db(), actor, assignment, wish)
-    return assignment
+    actor, problem_set = find_set(db(), user(), set_id)
+    sets.publish(db(), actor, problem_set, wish)
+    return problem_set
 
 
 @blueprint.post("/sets/<id:set_id>/unpublish")
 @blueprint.output(SetOut)
-def unpublish(set_id: int) -> Assignment:
+def unpublish(set_id: int) -> ProblemSet:
     """Hide a set from students, keeping their work"""
-    actor, assignment = find_set(db(), user(), set_id)
-    sets.unpublish(db(), actor, assignment)
-    return assignment
+    actor, problem_set = find_set(db(), user(), set_id)
+    sets.unpublish(db(), actor, problem_set)
+    return problem_set
 
 
 @blueprint.post("/sets/<id:set_id>/release")
 @blueprint.input(ReleaseIn, arg_name="body")
 @blueprint.output(SetOut)
-def release(set_id: int, body: ReleaseIn) -> Assignment:
+def release(set_id: int, body: ReleaseIn) -> ProblemSet:
     """Release marks and feedback now"""
-    actor, assignment = find_set(db(), user(), set_id)
-    sets.release_now(db(), actor, assignment, body)
-    return assignment
+    actor, problem_set = find_set(db(), user(), set_id)
+    sets.release_now(db(), actor, problem_set, body)
+    return problem_set
 
 
 @blueprint.delete("/sets/<id:set_id>/trial")
@@ -104,7 +104,7 @@ def end_trial(set_id: int) -> None:
 @blueprint.post("/courses/<id:course_id>/set-files")
 @blueprint.doc(extensions=UPLOAD)
 @blueprint.output(SetOut, status_code=201)
-def import_set(course_id: int) -> Assignment:
+def import_set(course_id: int) -> ProblemSet:
     """Create a draft from a YAML file
 
     422 lists its `faults` by line.
@@ -117,14 +117,14 @@ def import_set(course_id: int) -> Assignment:
 @blueprint.doc(extensions=UPLOAD)
 @blueprint.input(FileUpdate, location="query", arg_name="query")
 @blueprint.output(SetOut)
-def update_from_file(set_id: int, query: FileUpdate) -> Assignment:
+def update_from_file(set_id: int, query: FileUpdate) -> ProblemSet:
     """Update a set from a YAML file
 
     422 lists its `faults` by line.
     """
-    actor, assignment = find_set(db(), user(), set_id, "instructor")
-    importing.update_set(db(), actor, assignment, importing.read_for_course(actor, uploaded(MAX_FILE_BYTES)), query)
-    return assignment
+    actor, problem_set = find_set(db(), user(), set_id, "instructor")
+    importing.update_set(db(), actor, problem_set, importing.read_for_course(actor, uploaded(MAX_FILE_BYTES)), query)
+    return problem_set
 
 
 @blueprint.post("/sets/<id:set_id>/questions")
@@ -139,11 +139,11 @@ def add_question(set_id: int, body: QuestionIn, wish: AdditionQuery) -> Question
 @blueprint.patch("/sets/<id:set_id>/pools")
 @blueprint.input(PoolsChange, arg_name="body")
 @blueprint.output(SetOut)
-def change_pools(set_id: int, body: PoolsChange) -> Assignment:
+def change_pools(set_id: int, body: PoolsChange) -> ProblemSet:
     """Put questions into pools, and say how many of each pool a student is asked"""
-    actor, assignment = find_set(db(), user(), set_id)
-    questions.change_pools(db(), actor, assignment, body)
-    return assignment
+    actor, problem_set = find_set(db(), user(), set_id)
+    questions.change_pools(db(), actor, problem_set, body)
+    return problem_set
 
 
 @blueprint.get("/sets/<id:set_id>/removed-questions")

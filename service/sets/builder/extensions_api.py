@@ -21,16 +21,16 @@ def list_extensions(set_id: int) -> list[ExtensionOut]:
 @blueprint.output(ExtensionOut)
 def extend(set_id: int, member_id: int, body: ExtensionIn) -> ExtensionOut:
     """Give a student an extension, or change the given parts of the one that they have"""
-    actor, assignment = find_set(db(), user(), set_id)
-    return extensions.extend(db(), actor, assignment, find_student(db(), actor, member_id), body)
+    actor, problem_set = find_set(db(), user(), set_id)
+    return extensions.extend(db(), actor, problem_set, find_student(db(), actor, member_id), body)
 
 
 @blueprint.delete("/sets/<id:set_id>/extensions/<id:member_id>")
 @no_content
 def withdraw_extension(set_id: int, member_id: int) -> None:
     """Withdraw an extension"""
-    actor, assignment = find_set(db(), user(), set_id)
-    extensions.withdraw_extension(db(), actor, assignment, find_student(db(), actor, member_id))
+    actor, problem_set = find_set(db(), user(), set_id)
+    extensions.withdraw_extension(db(), actor, problem_set, find_student(db(), actor, member_id))
 
 
 @blueprint.get("/courses/<id:course_id>/extra-time")

@@ -47,32 +47,32 @@ def _what_follows(paper: Paper) -> str:
 
 @blueprint.route("/sets/<id:set_id>/extensions", methods=["GET", "POST"])
 def listing(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    granted = extensions.extensions_of(db(), actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    granted = extensions.extensions_of(db(), actor, problem_set)
     member_id = request.args.get("student", type=int)
     changing = next((each for each in granted if each.student.id == member_id), None)
     form = Form((changing.model_dump() if changing else {}) | {"member_id": member_id}, actor.course.zone)
     if form.posted:
         with form.catching():
             student, details = _chosen(form, actor), edits(form, form.read(ExtensionIn))
-            extensions.extend(db(), actor, assignment, student, details, on_top=not changing)
-            flash(_what_follows(paper_of(db(), student, assignment)))
+            extensions.extend(db(), actor, problem_set, student, details, on_top=not changing)
+            flash(_what_follows(paper_of(db(), student, problem_set)))
             return redirect(url_for(".listing", set_id=set_id))
     return form.page(
         "builder/extensions.html",
         actor=actor,
-        assignment=assignment,
+        problem_set=problem_set,
         granted=granted,
         changing=changing,
-        extendable=extensions.extendable(assignment),
+        extendable=extensions.extendable(problem_set),
         students=extensions.students_of(db(), actor),
     )
 
 
 @blueprint.post("/sets/<id:set_id>/extensions/<id:member_id>/withdraw")
 def withdraw(set_id: int, member_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    extensions.withdraw_extension(db(), actor, assignment, find_student(db(), actor, member_id))
+    actor, problem_set = find_set(db(), user(), set_id)
+    extensions.withdraw_extension(db(), actor, problem_set, find_student(db(), actor, member_id))
     return redirect(url_for(".listing", set_id=set_id))
 
 
@@ -95,37 +95,37 @@ def _to_live(set_id: int) -> ResponseReturnValue:
 @blueprint.route("/sets/<id:set_id>/live", methods=["GET", "POST"])
 def live(set_id: int) -> ResponseReturnValue:
     """Its form gives time to everyone or, with `?student=`, to one."""
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
     member_id = request.args.get("student", type=int)
     form = Form({} if member_id else {"minutes": 10})
     if form.posted:
         with form.catching():
             if member_id:
                 student = find_student(db(), actor, validate(ChosenStudent, {"member_id": member_id}).member_id)
-                paper = room.give_time(db(), actor, assignment, student, form.read(TimeIn))
+                paper = room.give_time(db(), actor, problem_set, student, form.read(TimeIn))
                 until = when(paper.own_deadline or paper.terms.closes_at or db().now, actor.course)
                 flash(_("%(name)s has until %(time)s.", name=student.name, time=until))
             else:
                 details = form.read(MinutesIn)
-                room.add_minutes(db(), actor, assignment, details)
+                room.add_minutes(db(), actor, problem_set, details)
                 flash(_("Everyone has %(minutes)s min more.", minutes=details.minutes))
             return _to_live(set_id)
-    seats = room.seats(db(), actor, assignment)
+    seats = room.seats(db(), actor, problem_set)
     return form.page(
         "builder/live.html",
         actor=actor,
-        assignment=assignment,
+        problem_set=problem_set,
         seats=seats,
         chosen=next((seat for seat in seats if seat.student.id == member_id), None),
-        room=room.room_of(actor, assignment),
+        room=room.room_of(actor, problem_set),
         now=db().now,
     )
 
 
 @blueprint.post("/sets/<id:set_id>/notices")
 def send_notice(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
-    room.send_notice(db(), actor, assignment, Form().read(NoticeIn))
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
+    room.send_notice(db(), actor, problem_set, Form().read(NoticeIn))
     flash(_("Sent. Open papers show it within ten seconds, and the others when they start."))
     return _to_live(set_id)
 
@@ -138,10 +138,10 @@ def withdraw_notice(set_id: int, notice_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/sets/<id:set_id>/access-code")
 def set_access_code(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "assistant")
-    form = Form({"access_code": assignment.access_code})
-    room.set_access_code(db(), actor, assignment, form.read(AccessCodeIn, access_code=form.value("access_code")))
+    actor, problem_set = find_set(db(), user(), set_id, "assistant")
+    form = Form({"access_code": problem_set.access_code})
+    room.set_access_code(db(), actor, problem_set, form.read(AccessCodeIn, access_code=form.value("access_code")))
     flash(
-        _("Saved. Students need the code to start.") if assignment.access_code else _("Saved. Students need no code.")
+        _("Saved. Students need the code to start.") if problem_set.access_code else _("Saved. Students need no code.")
     )
     return _to_live(set_id)

@@ -9,7 +9,7 @@ from service.people.accounts.models import User
 from service.people.courses.access import not_found
 from service.people.courses.models import Member
 from service.platform.site import Db
-from service.sets.models import Assignment, Image
+from service.sets.models import Image, ProblemSet
 
 _WRITTEN_BY_STAFF = {"instructions": True, "problems": {"__all__": {"statement", "parts", "solution"}}}
 
@@ -17,13 +17,13 @@ _WRITTEN_BY_STAFF = {"instructions": True, "problems": {"__all__": {"statement",
 def _is_shown_to(db: Db, student: Member, name: str) -> bool:
     theirs = exists().where(
         Variant.sitting_id == Sitting.id,
-        Sitting.assignment_id == Assignment.id,
+        Sitting.set_id == ProblemSet.id,
         Variant.member_id == student.id,
         cast(Variant.given, Text).contains(name),
     )
-    holds_it = theirs | Assignment.instructions_en.contains(name) | Assignment.instructions_zh.contains(name)
-    sets = db.scalars(select(Assignment).filter_by(course_id=student.course_id, published=True).where(holds_it))
-    papers = (paper_view(db, paper_of(db, student, assignment)) for assignment in sets.all())
+    holds_it = theirs | ProblemSet.instructions_en.contains(name) | ProblemSet.instructions_zh.contains(name)
+    sets = db.scalars(select(ProblemSet).filter_by(course_id=student.course_id, published=True).where(holds_it))
+    papers = (paper_view(db, paper_of(db, student, problem_set)) for problem_set in sets.all())
     return any(name in paper.model_dump_json(include=_WRITTEN_BY_STAFF) for paper in papers)  # type: ignore[arg-type]
 
 

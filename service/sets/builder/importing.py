@@ -11,7 +11,7 @@ from service.sets.builder.schemas import FileUpdate
 from service.sets.builder.sets import replace_rules
 from service.sets.files import FileQuestion, SetFile, read_set_file
 from service.sets.images import require_images
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 
 
 def read_for_course(actor: Member, data: bytes) -> SetFile:
@@ -32,10 +32,10 @@ def _matched(present: list[Question], wanted: list[FileQuestion]) -> list[Questi
     return [found or take(entry, by_id=False) for found, entry in zip(by_id, wanted, strict=True)]
 
 
-def update_set(db: Db, actor: Member, assignment: Assignment, file: SetFile, wish: FileUpdate) -> None:
-    with redealing(db, actor, assignment, wish):
-        matches, held = _matched(assignment.questions, file.questions), holders(db, assignment)
-        for number, question in enumerate(assignment.questions, 1):
+def update_set(db: Db, actor: Member, problem_set: ProblemSet, file: SetFile, wish: FileUpdate) -> None:
+    with redealing(db, actor, problem_set, wish):
+        matches, held = _matched(problem_set.questions, file.questions), holders(db, problem_set)
+        for number, question in enumerate(problem_set.questions, 1):
             if question not in matches and question.id in held:
                 message = _(
                     "The file leaves out problem %(number)s, which students already have. "
@@ -45,7 +45,7 @@ def update_set(db: Db, actor: Member, assignment: Assignment, file: SetFile, wis
                 )
                 raise ConflictError(message)
         require_images(db, actor, file)
-        replace_rules(db, assignment, file, wish)
+        replace_rules(db, problem_set, file, wish)
         questions = []
         for match, entry in zip(matches, file.questions, strict=True):
             if match and not entry.asks_as(match):
@@ -53,5 +53,5 @@ def update_set(db: Db, actor: Member, assignment: Assignment, file: SetFile, wis
             question = match or Question(kind=entry.kind, options=entry.options)
             question.points, question.pool = entry.points, entry.pool
             questions.append(question)
-        assignment.pool_draws = file.pools
-        arrange(db, assignment, questions)
+        problem_set.pool_draws = file.pools
+        arrange(db, problem_set, questions)

@@ -32,7 +32,7 @@ from service.sets.builder.schemas import (
     StudentRef,
     TimeIn,
 )
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 from service.sets.schemas import MAX_MINUTES, Rules
 
 MAX_NOTICES = 20
@@ -41,10 +41,10 @@ SHORTEST_CODE = 4
 _MINUTE = timedelta(minutes=1)
 
 
-def _time_limit(assignment: Assignment) -> int:
-    if assignment.time_limit_minutes is None:
+def _time_limit(problem_set: ProblemSet) -> int:
+    if problem_set.time_limit_minutes is None:
         raise ConflictError(_("This set is not an exam."))
-    return assignment.time_limit_minutes
+    return problem_set.time_limit_minutes
 
 
 def _own_sections(actor: Member) -> list[str]:
@@ -67,21 +67,21 @@ def seat_of(db: Db, paper: Paper) -> Seat:
     )
 
 
-def seats(db: Db, actor: Member, assignment: Assignment) -> list[Seat]:
-    _time_limit(assignment)
-    return [seat_of(db, paper) for paper in class_papers(db, assignment, in_care_of(actor))]
+def seats(db: Db, actor: Member, problem_set: ProblemSet) -> list[Seat]:
+    _time_limit(problem_set)
+    return [seat_of(db, paper) for paper in class_papers(db, problem_set, in_care_of(actor))]
 
 
-def add_minutes(db: Db, actor: Member, assignment: Assignment, details: MinutesIn) -> None:
+def add_minutes(db: Db, actor: Member, problem_set: ProblemSet, details: MinutesIn) -> None:
     """The close moves with the limit, or it would take the minutes from those who started late."""
     more = timedelta(minutes=details.minutes)
-    with revising(db, actor, assignment, despite_solutions=details.despite_solutions):
-        minutes = _time_limit(assignment) + details.minutes
+    with revising(db, actor, problem_set, despite_solutions=details.despite_solutions):
+        minutes = _time_limit(problem_set) + details.minutes
         if minutes > MAX_MINUTES:
             raise InvalidError(_("An exam lasts a week at most."), "minutes")
-        longer = {"time_limit_minutes": minutes, "closes_at": assignment.closes_at and assignment.closes_at + more}
-        apply_rules(assignment, validate(Rules, dict(rules_of(assignment)) | longer))
-        for extension in db.scalars(select(Extension).filter_by(assignment_id=assignment.id)):
+        longer = {"time_limit_minutes": minutes, "closes_at": problem_set.closes_at and problem_set.closes_at + more}
+        apply_rules(problem_set, validate(Rules, dict(rules_of(problem_set)) | longer))
+        for extension in db.scalars(select(Extension).filter_by(set_id=problem_set.id)):
             extension.closes_at = extension.closes_at and extension.closes_at + more
 
 
@@ -102,9 +102,9 @@ def _close_later(db: Db, paper: Paper, minutes: int | None) -> None:
     if not (closes_at and own_limit):
         raise ConflictError(_("This student can start at any time, and will have the whole time limit."))
     # Their terms add their extra time to the close that an extension gives.
-    extra_time = own_limit - _time_limit(paper.assignment) * _MINUTE
+    extra_time = own_limit - _time_limit(paper.problem_set) * _MINUTE
     later = closes_at + _time_to_add(db, closes_at, minutes) - extra_time
-    db.merge(Extension(assignment_id=paper.assignment.id, member_id=paper.member.id, closes_at=later))
+    db.merge(Extension(set_id=paper.problem_set.id, member_id=paper.member.id, closes_at=later))
 
 
 def _let_go_on(db: Db, actor: Member, paper: Paper, sitting: Sitting, ends_at: datetime, wish: TimeIn) -> None:
@@ -118,32 +118,32 @@ def _let_go_on(db: Db, actor: Member, paper: Paper, sitting: Sitting, ends_at: d
         reason = _("The exam was reopened after it had been handed in, with %(minutes)s min left.", minutes=minutes)
     else:
         reason = _("The student was given %(minutes)s min from this moment.", minutes=minutes)
-    points = paper.assignment.points
+    points = paper.problem_set.points
     Change("time", actor, reason).record(db, Move(sitting.id, None, sitting.score, sitting.score, points, points))
     sitting.added_seconds += added.total_seconds()
     sitting.finished_at = None
 
 
-def give_time(db: Db, actor: Member, assignment: Assignment, student: Member, wish: TimeIn) -> Paper:
+def give_time(db: Db, actor: Member, problem_set: ProblemSet, student: Member, wish: TimeIn) -> Paper:
     """Minutes from now, or the paper back. Its drafts are what was handed in, and the next hand-in replaces that."""
     # Only an instructor may let a student answer with the marks in hand.
-    hold(db, actor, assignment, "instructor" if wish.despite_solutions else "assistant")
-    _time_limit(assignment)
-    if not assignment.published:
+    hold(db, actor, problem_set, "instructor" if wish.despite_solutions else "assistant")
+    _time_limit(problem_set)
+    if not problem_set.published:
         raise ConflictError(_("Students cannot open this exam. Publish it first."))
     if not (wish.minutes or wish.reopen):
         raise InvalidError(_("This is required."), "minutes")
     lock_work_of(db, student)
-    with changing_terms(db, [assignment], Change("time", actor), [student], despite_solutions=wish.despite_solutions):
-        paper = paper_of(db, student, assignment)
-        typed_in = select(Sitting.id).filter_by(assignment_id=assignment.id, member_id=student.id).where(TYPED_IN)
+    with changing_terms(db, [problem_set], Change("time", actor), [student], despite_solutions=wish.despite_solutions):
+        paper = paper_of(db, student, problem_set)
+        typed_in = select(Sitting.id).filter_by(set_id=problem_set.id, member_id=student.id).where(TYPED_IN)
         if paper.sitting and (paper.sitting.on_paper or db.scalar(typed_in)):
             raise ConflictError(_("This student sat the exam on paper, so there is no clock to give time on."))
         if paper.sitting and (ends_at := paper.own_deadline):
             _let_go_on(db, actor, paper, paper.sitting, ends_at, wish)
         else:
             _close_later(db, paper, wish.minutes)
-    return paper_of(db, student, assignment)
+    return paper_of(db, student, problem_set)
 
 
 def _may_withdraw(actor: Member, notice: SentNotice) -> bool:
@@ -151,40 +151,40 @@ def _may_withdraw(actor: Member, notice: SentNotice) -> bool:
     return not own or bool(notice.sections and set(notice.sections) <= set(own))
 
 
-def room_of(actor: Member, assignment: Assignment) -> RoomOut:
+def room_of(actor: Member, problem_set: ProblemSet) -> RoomOut:
     require(actor, "assistant")
-    _time_limit(assignment)
-    notices = [SentNotice.model_validate(each) for each in assignment.notices]
+    _time_limit(problem_set)
+    notices = [SentNotice.model_validate(each) for each in problem_set.notices]
     for notice in notices:
         notice.can_withdraw = _may_withdraw(actor, notice)
-    return RoomOut(access_code=assignment.access_code, can_set_code=not _own_sections(actor), notices=notices)
+    return RoomOut(access_code=problem_set.access_code, can_set_code=not _own_sections(actor), notices=notices)
 
 
-def send_notice(db: Db, actor: Member, assignment: Assignment, details: NoticeIn) -> None:
+def send_notice(db: Db, actor: Member, problem_set: ProblemSet, details: NoticeIn) -> None:
     """To the papers of everyone in the actor's care. The same words twice running are one notice."""
-    hold(db, actor, assignment, "assistant")
-    _time_limit(assignment)
+    hold(db, actor, problem_set, "assistant")
+    _time_limit(problem_set)
     message = {"text": details.text, "sections": _own_sections(actor)}
-    if assignment.notices and message.items() <= assignment.notices[-1].items():
+    if problem_set.notices and message.items() <= problem_set.notices[-1].items():
         return
-    if len(assignment.notices) >= MAX_NOTICES:
+    if len(problem_set.notices) >= MAX_NOTICES:
         raise ConflictError(_("An exam holds at most %(most)s notices. Withdraw one first.", most=MAX_NOTICES))
     # Not a count, or a stale page would take a new notice for one that was withdrawn.
     sent = {"id": secrets.randbelow(MAX_ID) + 1, "sent_at": db.now.isoformat()}
-    assignment.notices = [*assignment.notices, message | sent]
+    problem_set.notices = [*problem_set.notices, message | sent]
 
 
-def withdraw_notice(db: Db, actor: Member, assignment: Assignment, notice_id: int) -> None:
-    hold(db, actor, assignment, "assistant")
-    if any(each.id == notice_id and not each.can_withdraw for each in room_of(actor, assignment).notices):
+def withdraw_notice(db: Db, actor: Member, problem_set: ProblemSet, notice_id: int) -> None:
+    hold(db, actor, problem_set, "assistant")
+    if any(each.id == notice_id and not each.can_withdraw for each in room_of(actor, problem_set).notices):
         require(actor, "instructor")
-    assignment.notices = [each for each in assignment.notices if each["id"] != notice_id]
+    problem_set.notices = [each for each in problem_set.notices if each["id"] != notice_id]
 
 
-def set_access_code(db: Db, actor: Member, assignment: Assignment, details: AccessCodeIn) -> None:
+def set_access_code(db: Db, actor: Member, problem_set: ProblemSet, details: AccessCodeIn) -> None:
     """It is the whole class's, so an assistant of some sections cannot. Those who have started go on."""
-    hold(db, actor, assignment, "instructor" if _own_sections(actor) else "assistant")
-    _time_limit(assignment)
+    hold(db, actor, problem_set, "instructor" if _own_sections(actor) else "assistant")
+    _time_limit(problem_set)
     if details.access_code and len(plain_code(details.access_code)) < SHORTEST_CODE:
         raise InvalidError(_("Give at least %(least)s letters or digits.", least=SHORTEST_CODE), "access_code")
-    assignment.access_code = details.access_code or None
+    problem_set.access_code = details.access_code or None

@@ -4,7 +4,7 @@ from service.platform.web.context import db, user
 from service.sets.actions import find_set
 from service.sets.builder import room
 from service.sets.builder.schemas import AccessCodeIn, MinutesIn, NoticeIn, RoomOut, Seat, TimeIn
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from service.sets.schemas import SetOut
 
 blueprint = api_blueprint("running_exams")
@@ -20,11 +20,11 @@ def list_seats(set_id: int) -> list[Seat]:
 @blueprint.post("/sets/<id:set_id>/minutes")
 @blueprint.input(MinutesIn, arg_name="body")
 @blueprint.output(SetOut)
-def add_minutes(set_id: int, body: MinutesIn) -> Assignment:
+def add_minutes(set_id: int, body: MinutesIn) -> ProblemSet:
     """Lengthen an exam for everyone, and move its close by as much"""
-    actor, assignment = find_set(db(), user(), set_id)
-    room.add_minutes(db(), actor, assignment, body)
-    return assignment
+    actor, problem_set = find_set(db(), user(), set_id)
+    room.add_minutes(db(), actor, problem_set, body)
+    return problem_set
 
 
 @blueprint.post("/sets/<id:set_id>/seats/<id:member_id>/time")
@@ -32,8 +32,8 @@ def add_minutes(set_id: int, body: MinutesIn) -> Assignment:
 @blueprint.output(Seat)
 def give_time(set_id: int, member_id: int, body: TimeIn) -> Seat:
     """Give one student minutes from now, or reopen their paper"""
-    actor, assignment = find_set(db(), user(), set_id)
-    return room.seat_of(db(), room.give_time(db(), actor, assignment, find_student(db(), actor, member_id), body))
+    actor, problem_set = find_set(db(), user(), set_id)
+    return room.seat_of(db(), room.give_time(db(), actor, problem_set, find_student(db(), actor, member_id), body))
 
 
 @blueprint.get("/sets/<id:set_id>/room")
@@ -48,9 +48,9 @@ def get_room(set_id: int) -> RoomOut:
 @blueprint.output(RoomOut)
 def set_access_code(set_id: int, body: AccessCodeIn) -> RoomOut:
     """Set or remove the code that students need to start an exam"""
-    actor, assignment = find_set(db(), user(), set_id)
-    room.set_access_code(db(), actor, assignment, body)
-    return room.room_of(actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    room.set_access_code(db(), actor, problem_set, body)
+    return room.room_of(actor, problem_set)
 
 
 @blueprint.post("/sets/<id:set_id>/notices")
@@ -61,9 +61,9 @@ def send_notice(set_id: int, body: NoticeIn) -> RoomOut:
 
     An assistant's goes to their own sections.
     """
-    actor, assignment = find_set(db(), user(), set_id)
-    room.send_notice(db(), actor, assignment, body)
-    return room.room_of(actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    room.send_notice(db(), actor, problem_set, body)
+    return room.room_of(actor, problem_set)
 
 
 @blueprint.delete("/sets/<id:set_id>/notices/<id:notice_id>")

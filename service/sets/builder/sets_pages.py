@@ -21,7 +21,7 @@ from service.sets.builder.pages import to_overview
 from service.sets.builder.revising import end_own_trial
 from service.sets.builder.schemas import FileUpdate, HeldFile, ReleaseIn, RulesChange
 from service.sets.files import MAX_FILE_BYTES, SetFile, download_set, zone_notice
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from service.sets.schemas import SetIn
 
 blueprint = page_blueprint("sets")
@@ -40,8 +40,8 @@ def new(course_id: int) -> ResponseReturnValue:
     if form.posted:
         with form.catching():
             details = form.read(SetIn, title=read_wording("title", form.sent), time_limit_minutes=_time_limit(form))
-            assignment = actions.create_set(db(), actor, details)
-            return redirect(url_for("builder.gallery", set_id=assignment.id))
+            problem_set = actions.create_set(db(), actor, details)
+            return redirect(url_for("builder.gallery", set_id=problem_set.id))
     return form.page("builder/new.html", actor=actor)
 
 
@@ -54,15 +54,15 @@ def ready_made_sets(course_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/courses/<id:course_id>/ready-made-sets/<name>")
 def add_ready_made(course_id: int, name: str) -> ResponseReturnValue:
-    assignment = ready_made.add_ready_made(db(), find_member(db(), user(), course_id), name)
+    problem_set = ready_made.add_ready_made(db(), find_member(db(), user(), course_id), name)
     flash(_("Added as a draft. Look it over, give it its times, then publish it."))
-    return to_overview(assignment)
+    return to_overview(problem_set)
 
 
-def _after_a_file(file: SetFile, assignment: Assignment) -> ResponseReturnValue:
-    if notice := zone_notice(file, assignment.course.zone):
+def _after_a_file(file: SetFile, problem_set: ProblemSet) -> ResponseReturnValue:
+    if notice := zone_notice(file, problem_set.course.zone):
         flash(notice, "warning")
-    return to_overview(assignment)
+    return to_overview(problem_set)
 
 
 @blueprint.route("/courses/<id:course_id>/set-files", methods=["GET", "POST"])
@@ -83,25 +83,25 @@ def download(set_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/sets/<id:set_id>/update", methods=["GET", "POST"])
 def update_from_file(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "instructor")
+    actor, problem_set = find_set(db(), user(), set_id, "instructor")
     form, data = Form({"reword": True}), b""
     if form.posted:
         with form.catching():
             # A browser never fills a file's box again, so a page that asks for confirmation sends the file back.
             data = uploaded(MAX_FILE_BYTES) if request.files.get("file") else form.read(HeldFile).held_file
             file = importing.read_for_course(actor, data or uploaded(MAX_FILE_BYTES))
-            importing.update_set(db(), actor, assignment, file, form.read(FileUpdate))
+            importing.update_set(db(), actor, problem_set, file, form.read(FileUpdate))
             flash(_("Saved."))
-            return _after_a_file(file, assignment)
+            return _after_a_file(file, problem_set)
     held = b64encode(data).decode() if form.errors.keys() & FileUpdate.model_fields else ""
-    return form.page("builder/update.html", actor=actor, assignment=assignment, held_file=held)
+    return form.page("builder/update.html", actor=actor, problem_set=problem_set, held_file=held)
 
 
-def _rules_form(assignment: Assignment) -> Form:
-    initial = dict(actions.rules_of(assignment), format="exam" if assignment.is_exam else "homework")
-    for name, wording in assignment.wording.items():
+def _rules_form(problem_set: ProblemSet) -> Form:
+    initial = dict(actions.rules_of(problem_set), format="exam" if problem_set.is_exam else "homework")
+    for name, wording in problem_set.wording.items():
         initial |= wording_boxes(name, wording)
-    return Form(initial, assignment.course.zone)
+    return Form(initial, problem_set.course.zone)
 
 
 def _typed_rules(form: Form) -> RulesChange:
@@ -112,31 +112,31 @@ def _typed_rules(form: Form) -> RulesChange:
 
 @blueprint.route("/sets/<id:set_id>/rules", methods=["GET", "POST"])
 def rules(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id, "instructor")
-    form, was_exam = _rules_form(assignment), assignment.is_exam
+    actor, problem_set = find_set(db(), user(), set_id, "instructor")
+    form, was_exam = _rules_form(problem_set), problem_set.is_exam
     if form.posted:
         with form.catching():
-            sets.change_rules(db(), actor, assignment, _typed_rules(form))
+            sets.change_rules(db(), actor, problem_set, _typed_rules(form))
             flash(_("Saved."))
-            if assignment.is_exam and not was_exam:
+            if problem_set.is_exam and not was_exam:
                 flash(_("This is now an exam, so what you did not change under Release waits until it has closed."))
             return redirect(url_for(".rules", set_id=set_id))
-    return form.page("builder/rules.html", actor=actor, assignment=assignment)
+    return form.page("builder/rules.html", actor=actor, problem_set=problem_set)
 
 
 @blueprint.post("/sets/<id:set_id>/release")
 def release(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    sets.release_now(db(), actor, assignment, Form().read(ReleaseIn))
+    actor, problem_set = find_set(db(), user(), set_id)
+    sets.release_now(db(), actor, problem_set, Form().read(ReleaseIn))
     flash(_("Released."))
-    return to_overview(assignment)
+    return to_overview(problem_set)
 
 
 @blueprint.post("/sets/<id:set_id>/unpublish")
 def unpublish(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    sets.unpublish(db(), actor, assignment)
-    return to_overview(assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    sets.unpublish(db(), actor, problem_set)
+    return to_overview(problem_set)
 
 
 @blueprint.post("/sets/<id:set_id>/copy")
@@ -146,8 +146,8 @@ def copy(set_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/sets/<id:set_id>/delete")
 def delete(set_id: int) -> ResponseReturnValue:
-    actor, assignment = find_set(db(), user(), set_id)
-    sets.delete_set(db(), actor, assignment)
+    actor, problem_set = find_set(db(), user(), set_id)
+    sets.delete_set(db(), actor, problem_set)
     return redirect(url_for("attempts.course", course_id=actor.course_id))
 
 

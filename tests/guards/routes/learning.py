@@ -17,7 +17,7 @@ def offer_a_worksheet(course):
     """Under an id that the rows can name before it exists."""
     draft = course.school.problem_set({"kind": "worksheet", "options": _WORKSHEET}, published=False)
     with course.site.transaction() as db:
-        db.execute(update(Question).filter_by(assignment_id=draft).values(id=9001))
+        db.execute(update(Question).filter_by(set_id=draft).values(id=9001))
     course.teach("PUT", f"{course.course}/path/worksheets/9001", _OFFER)
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from service.attempts.models import Sitting
 from service.people.courses.models import Course, Member
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from tests.school import NUMBER, RIGHT, WRONG, at_once
 
 
@@ -18,10 +18,10 @@ from tests.school import NUMBER, RIGHT, WRONG, at_once
     [
         (Course, "locked", True, (409, 409)),
         (Member, "dropped", True, (404, 404)),
-        (Assignment, "published", False, (404, 404)),
+        (ProblemSet, "published", False, (404, 404)),
         (Question, "removed", True, (404, 404)),
-        (Assignment, "opens_at", timedelta(hours=1), (404, 200)),
-        (Assignment, "closes_at", -timedelta(hours=1), (409, 200)),
+        (ProblemSet, "opens_at", timedelta(hours=1), (404, 200)),
+        (ProblemSet, "closes_at", -timedelta(hours=1), (409, 200)),
         (Sitting, "finished_at", timedelta(), (409, 409)),
     ],
 )

@@ -43,7 +43,7 @@ def test_the_demo_course(site, app):
         assert statuses["review"] >= 3
         assert not statuses["invalid"]
         assert len({mark["mistake"] for mark in marks if "mistake" in mark}) >= 8
-        scores = db.scalars(select(Sitting.score).filter_by(assignment_id=sets[0]["id"])).all()
+        scores = db.scalars(select(Sitting.score).filter_by(set_id=sets[0]["id"])).all()
         assert len(scores) == 24
         assert len(set(scores)) >= 5
 

@@ -16,7 +16,7 @@ from service.cli import main
 from service.people.courses.models import Course
 from service.sets.actions import apply_rules
 from service.sets.files import SetFileError, read_set_file, write_set_file
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from service.sets.schemas import Rules
 from tests.school import NUMBER, RIGHT, expect
 
@@ -143,12 +143,12 @@ PIECES = [*"ab 门#:-'\"\\|>&*!%@`[]{},~\n\t\r\x85\u2028\xa0", "null", "0.50", "
     st.datetimes(datetime(2030, 11, 3, 4), datetime(2030, 11, 3, 8), timezones=st.just(UTC)),  # noqa: DTZ001
 )
 def test_any_text_and_time_survive_the_round_trip(text, moment):
-    assignment = Assignment(course=Course(time_zone="America/New_York"), retry_choices=False)
+    problem_set = ProblemSet(course=Course(time_zone="America/New_York"), retry_choices=False)
     rules = Rules(title="T", instructions=text, due_at=moment.replace(second=0, microsecond=0))
-    apply_rules(assignment, rules)
+    apply_rules(problem_set, rules)
     options = {"prompt": text, "key": "0.50"}
-    assignment.questions = [Question(id=1, kind="number", points=1.5, options=options)]
-    written = write_set_file(assignment)
+    problem_set.questions = [Question(id=1, kind="number", points=1.5, options=options)]
+    written = write_set_file(problem_set)
     file = read(written, "America/New_York")
     assert (file.instructions, file.due_at, file.questions[0].options) == (text, rules.due_at, options)
     assert YAML(typ="safe").load(written)["questions"][0]["options"] == options

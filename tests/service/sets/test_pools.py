@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from tests.school import NUMBER, RIGHT, WRONG, at_once
 
 
@@ -39,8 +39,8 @@ def drawn_and_not(school, student, set_id):
 
 def test_every_draw_and_every_order_comes_up_about_equally():
     questions = [Question(id=number, pool="A" if number else None, points=1, void=False) for number in range(4)]
-    assignment = Assignment(pool_draws={"A": 2}, shuffle=True, questions=questions)
-    papers = Counter(tuple(each.id for each in assignment.deal()) for _ in range(3600))
+    problem_set = ProblemSet(pool_draws={"A": 2}, shuffle=True, questions=questions)
+    papers = Counter(tuple(each.id for each in problem_set.deal()) for _ in range(3600))
     # Three pairs in six orders, 200 times each. The bounds are seven standard deviations away.
     assert len(papers) == 18
     assert all(100 < count < 300 for count in papers.values())

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from service.people.courses.models import Course
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from service.sets.terms import Terms, days_late, late_factor
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -27,10 +27,10 @@ def local(text):
     ],
 )
 def test_late_days_follow_the_courses_clocks(due, sent, kept):
-    assignment = Assignment(course=Course(time_zone=NEW_YORK.key), late_penalty_percent=10, late_penalty_per="day")
-    assert late_factor(assignment, local(due), local(sent)) == pytest.approx(kept)
-    assignment.late_penalty_per = "once"
-    assert late_factor(assignment, local(due), local(sent)) == pytest.approx(max(kept, 0.9))
+    problem_set = ProblemSet(course=Course(time_zone=NEW_YORK.key), late_penalty_percent=10, late_penalty_per="day")
+    assert late_factor(problem_set, local(due), local(sent)) == pytest.approx(kept)
+    problem_set.late_penalty_per = "once"
+    assert late_factor(problem_set, local(due), local(sent)) == pytest.approx(max(kept, 0.9))
 
 
 @pytest.mark.parametrize(

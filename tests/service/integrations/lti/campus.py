@@ -11,7 +11,7 @@ from service.attempts.models import Override, Sitting, Variant
 from service.attempts.scoring import Change, rescore
 from service.integrations.lti.models import Context, Identity
 from service.people.courses.models import Member
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.school import NUMBER, RIGHT, expect
 from tests.service.integrations.lti.platform import INSTRUCTOR
 
@@ -150,15 +150,15 @@ class Campus:
     def sets(self, course):
         course_id = next(iter(self.members(course).values())).course_id
         with self.site.transaction() as db:
-            return db.scalars(select(Assignment).filter_by(course_id=course_id).order_by(Assignment.id)).all()
+            return db.scalars(select(ProblemSet).filter_by(course_id=course_id).order_by(ProblemSet.id)).all()
 
     def override(self, set_id, member_id, score):
         """Of a set with one problem; None takes the override away."""
         with self.site.transaction() as db:
-            [sitting] = lock_sittings(db, Sitting.assignment_id == set_id, Sitting.member_id == member_id)
+            [sitting] = lock_sittings(db, Sitting.set_id == set_id, Sitting.member_id == member_id)
             variant_id = db.scalar(select(Variant.id).filter_by(sitting_id=sitting.id))
             if score is None:
                 db.delete(db.get_one(Override, variant_id))
             else:
                 db.merge(Override(variant_id=variant_id, score=score, reason="", made_at=db.now))
-            rescore(db, sitting.assignment, [sitting], Change("override", None))
+            rescore(db, sitting.problem_set, [sitting], Change("override", None))

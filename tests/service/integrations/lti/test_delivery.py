@@ -13,7 +13,7 @@ from werkzeug import Response
 from service.attempts.issuing import open_paper
 from service.integrations.lti import calls
 from service.people.courses.models import Member
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.school import RIGHT, WRONG, School
 from tests.service.integrations.lti.campus import Campus
 from tests.service.integrations.lti.platform import hang_up
@@ -208,7 +208,7 @@ def test_many_changes_with_three_calls_in_ten_failing_end_with_every_grade_right
     members = campus.members()
     with campus.site.transaction() as db:
         for sub in students:
-            open_paper(db, db.get_one(Member, members[sub].id), db.get_one(Assignment, link.set_id))
+            open_paper(db, db.get_one(Member, members[sub].id), db.get_one(ProblemSet, link.set_id))
     trouble = campus.lms.interfere = Trouble(campus.lms, random.Random(7))
     newest = {}
     for change in range(1, count + 1):

@@ -27,7 +27,7 @@ class Ada:
 
     def dropped_scores(self, link):
         with self.campus.site.transaction() as db:
-            dropped = db.query(Sitting.score).filter_by(assignment_id=link.set_id).join(Member).filter_by(dropped=True)
+            dropped = db.query(Sitting.score).filter_by(set_id=link.set_id).join(Member).filter_by(dropped=True)
             return [score for (score,) in dropped]
 
 
@@ -146,7 +146,7 @@ def test_both_printed_sheets_of_an_exam_can_still_be_marked(campus, school, ada)
     school.instructor.api("POST", f"/sets/{exam}/print", {})
     ada.merge()
     with campus.site.transaction() as db:
-        assert db.query(Sitting).filter_by(assignment_id=exam).count() == 2
+        assert db.query(Sitting).filter_by(set_id=exam).count() == 2
 
 
 @pytest.mark.parametrize("extended", ["other", "from_lms"])

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from service.sets.models import Assignment, Extension
+from service.sets.models import Extension, ProblemSet
 
 NEW_YORK = {"title": "Networks", "time_zone": "America/New_York"}
 
@@ -23,8 +23,8 @@ def test_the_page_asks_before_a_deadline_moves_or_reads_otherwise(school, clock,
     assert "2090-01-10 23:59 would read 2090-01-10 18:59" in school.instructor.pages.post(path, NEW_YORK, 409).text
     school.instructor.pages.post(path, NEW_YORK | {"keep_times": keep}, 302)
     with school.site.transaction() as db:
-        assignment = db.get_one(Assignment, set_id)
-        times = assignment.opens_at, assignment.due_at, db.get_one(Extension, (set_id, ann)).due_at
+        problem_set = db.get_one(ProblemSet, set_id)
+        times = problem_set.opens_at, problem_set.due_at, db.get_one(Extension, (set_id, ann)).due_at
     assert times == (opened, utc(due), utc(extended))
 
 

@@ -32,7 +32,7 @@ class Office:
         """Give them a score on a new set, as from paper. Returns the set."""
         set_id = self.school.problem_set()
         with self.school.site.transaction() as db:
-            db.add(Sitting(assignment_id=set_id, member_id=member_id, score=1))
+            db.add(Sitting(set_id=set_id, member_id=member_id, score=1))
         return set_id
 
     def joiner(self, name=None):

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from service.app import create_app
 from service.platform.db import Base, open_engine, sqlite_file
 from service.platform.site import Site
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.conftest import emptied_site
 from tests.databases import new_database
 from tests.school import NUMBER, School
@@ -38,7 +38,7 @@ def backed_up(running_app, tmp_path_factory):
         school.regrade(set_id, void=True)
         deleted_id = school.problem_set()
         with site.transaction() as db:
-            db.execute(delete(Assignment).filter_by(id=deleted_id))
+            db.execute(delete(ProblemSet).filter_by(id=deleted_id))
         assert gatework(site.settings, "backup", file).exit_code == 0
         return file, every_record(site.settings), student, set_id, deleted_id
 

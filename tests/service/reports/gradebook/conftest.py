@@ -35,4 +35,4 @@ def awaiting_review(school, term):
         theirs = db.query(Variant.id).filter_by(member_id=term.wei.member_id).scalar_subquery()
         db.execute(update(Submission).where(Submission.variant_id.in_(theirs)).values(provisional=True))
         sitting = db.query(Sitting).filter_by(member_id=term.wei.member_id).one()
-        rescore(db, sitting.assignment, [sitting], None)
+        rescore(db, sitting.problem_set, [sitting], None)

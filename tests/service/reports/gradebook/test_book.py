@@ -4,7 +4,7 @@ from sqlalchemy import insert, update
 from service.attempts.models import Sitting
 from service.people.courses.models import Course, Member
 from service.platform.jobs.queue import enqueue
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from tests.school import NUMBER, RIGHT, WRONG
 
 
@@ -65,7 +65,7 @@ def test_only_present_students_and_opened_sets_are_listed(school, term, clock):
     school.problem_set(opens_at=clock.after(days=1))
     with school.site.transaction() as db:
         db.execute(update(Member).filter_by(id=term.wei.member_id).values(dropped=True))
-        db.execute(update(Assignment).filter_by(id=term.second).values(published=False))
+        db.execute(update(ProblemSet).filter_by(id=term.second).values(published=False))
     book = school.instructor.api("GET", term.path)
     assert scores(book) == [("Ada Lovelace", [4, 2], 6), ("bo Émile", [None, None], 0)]
     assert [column["mean"] for column in book["columns"]] == [4, 2]
@@ -149,7 +149,7 @@ def test_history_shows_each_attempt_and_what_counts(school, clock):
 
 def test_a_removed_question_leaves_the_list(school, term):
     with school.site.transaction() as db:
-        db.execute(update(Question).filter_by(assignment_id=term.first, position=1).values(removed=True))
+        db.execute(update(Question).filter_by(set_id=term.first, position=1).values(removed=True))
     assert [row["scores"] for row in school.instructor.api("GET", f"/sets/{term.first}/scores")["students"]] == [
         [3],
         [None],

@@ -30,7 +30,7 @@ class Course:
 
     def score(self, student, set_id, share):
         with self.school.site.transaction() as db:
-            db.add(Sitting(assignment_id=set_id, member_id=student.member_id, score=share))
+            db.add(Sitting(set_id=set_id, member_id=student.member_id, score=share))
 
     def weigh(self, *categories, status=200, **scheme):
         return self.teach("PUT", f"{self.path}/gradebook/weights", {"categories": categories, **scheme}, status)
@@ -123,7 +123,7 @@ def test_a_withheld_score_changes_nothing_that_the_student_sees(course, school, 
         course.excuse(secret)
     before = course.own(), words(course.ada.pages.get(f"{course.path}/grade"))
     with school.site.transaction() as db:
-        db.query(Sitting).filter_by(assignment_id=secret).update({"score": 1, "provisional": True})
+        db.query(Sitting).filter_by(set_id=secret).update({"score": 1, "provisional": True})
     assert (course.own(), words(course.ada.pages.get(f"{course.path}/grade"))) == before
     assert (before[0]["percent"], course.row()["grade"]) == (90, 95 if fate == "counts" else 90)
 

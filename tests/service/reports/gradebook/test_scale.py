@@ -4,7 +4,7 @@ from sqlalchemy import update
 
 from benchmarks.population import populate
 from service.people.accounts.models import User
-from service.sets.models import Assignment
+from service.sets.models import ProblemSet
 from tests.school import Person, password_hash
 
 
@@ -12,7 +12,7 @@ def queries(school, students, sets, kinds):
     course = populate(school.site, students, sets, kinds)
     with school.site.transaction() as db:
         db.execute(update(User).values(password_hash=password_hash()))
-        db.execute(update(Assignment).values(closes_at=db.now - timedelta(minutes=1)))
+        db.execute(update(ProblemSet).values(closes_at=db.now - timedelta(minutes=1)))
         teacher = Person(school.app, db.get(User, course.instructor_user_id), course.instructor_token)
         student = Person(school.app, db.get(User, course.student_user_id), course.student_token)
     book, one_set = f"/courses/{course.course_id}/gradebook", f"/sets/{course.set_ids[0]}"

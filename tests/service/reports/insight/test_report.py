@@ -10,7 +10,7 @@ from service.attempts.scoring import Change, remark
 from service.people.courses.models import Member
 from service.reports.insight.models import Digest
 from service.reports.insight.refreshing import catch_up_on_latest
-from service.sets.models import Assignment, Question
+from service.sets.models import ProblemSet, Question
 from tests.guards.furnished_paper import uploaded_answers
 from tests.problems.marking.students import Forward
 from tests.school import NUMBER, RIGHT, WRONG
@@ -171,7 +171,7 @@ class TestAgreement:
         assert flags(school, NUMBER, ["0.5"] * 4)
         with school.site.transaction() as db:
             db.execute(update(Question).values(void=True))
-            set_id = db.scalar(select(Assignment.id))
+            set_id = db.scalar(select(ProblemSet.id))
         assert insight(school, set_id)["problems"][0]["flags"] == []
 
 
