@@ -134,12 +134,6 @@ def with_papers(members: SelectT, set_id: SQLColumnExpression[int] | int) -> Sel
     return members
 
 
-def may_still_send(now: datetime) -> ColumnElement[bool]:
-    """Selects all but the exams that are handed in for good; `Paper.grace_left` in SQL."""
-    in_grace = (Sitting.finished_at == Sitting.deadline) & (Sitting.deadline >= now - GRACE)
-    return Sitting.finished_at.is_(None) | in_grace
-
-
 def _with_history(variants: SelectT) -> SelectT:
     """Load the latest submissions of each variant, as many as the parameter `history` says."""
     later = aliased(Submission)

@@ -6,16 +6,41 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.orm import aliased, joinedload
+from sqlalchemy import ColumnElement, bindparam, func, select
+from sqlalchemy.orm import joinedload
 
 import problems
 from service.attempts.models import Sitting, Submission, Variant
-from service.attempts.papers import GRACE, Paper, Work, class_papers, may_still_send, with_papers
+from service.attempts.papers import GRACE, Paper, Work, class_papers, with_papers
 from service.people.courses.models import Course, Member
 from service.platform.site import Db, once_per_session
 from service.sets.models import Extension, ProblemSet, Question, Release
 from service.sets.terms import terms_from
+
+_IN_TIME = Sitting.deadline >= bindparam("earliest_deadline", type_=Sitting.deadline.type)
+_MAY_STILL_SEND = Sitting.finished_at.is_(None) | ((Sitting.finished_at == Sitting.deadline) & _IN_TIME)
+"""Selects all but the exams that are handed in for good; `Paper.grace_left` in SQL."""
+_RUNNING = _IN_TIME & _MAY_STILL_SEND & (Member.role == "student")
+"""Selects the exams that a student has started and can still answer, on `Sitting` and `Member`."""
+
+_THEIR_ACCOUNT = select(Member.user_id).where(Member.id == bindparam("member")).correlate(None).scalar_subquery()
+_STUDYING = (Member.role == "student") & ~Member.dropped & Member.course.has(~Course.locked)
+_SAME_PERSON = (Member.id == bindparam("member")) | ((Member.user_id == _THEIR_ACCOUNT) & _STUDYING)
+"""Selects a member, and the same account as a student of any other course that is going on."""
+
+_SITS_EXAM = select(select(Sitting.id).join(Sitting.member).where(_SAME_PERSON, _RUNNING).exists())
+_IN_RUNNING_EXAMS = (
+    select(Variant)
+    .join(Variant.sitting)
+    .join(Sitting.member)
+    .where(_SAME_PERSON, _RUNNING)
+    .options(joinedload(Variant.question))
+)
+
+
+def _as_of_now(db: Db, member_id: int | None = None) -> dict[str, object]:
+    """The parameters of the statements above."""
+    return {"earliest_deadline": db.now - GRACE, "member": member_id}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +85,7 @@ def progress(db: Db, problem_set: ProblemSet, *which: ColumnElement[bool]) -> li
 @once_per_session
 def _extended_sets(db: Db, course_id: int) -> set[int]:
     """Those that have not closed for some student on terms of their own."""
-    given_minutes = (Sitting.added_seconds > 0) & _running(db)
+    given_minutes = (Sitting.added_seconds > 0) & _RUNNING
     pairs = select(ProblemSet, Member, Extension, given_minutes).join_from(
         Member, ProblemSet, Member.course_id == ProblemSet.course_id
     )
@@ -68,7 +93,8 @@ def _extended_sets(db: Db, course_id: int) -> set[int]:
     rows = db.execute(
         with_papers(pairs, ProblemSet.id)
         .where(Member.course_id == course_id, Member.role == "student", ~Member.dropped)
-        .where(Member.id.in_(extended) | (Member.extra_time_percent > 0) | given_minutes, may_still_send(db.now))
+        .where(Member.id.in_(extended) | (Member.extra_time_percent > 0) | given_minutes, _MAY_STILL_SEND),
+        _as_of_now(db),
     )
     return {row[0].id for row in rows if row[3] or not terms_from(*row[:3]).closed(db.now - GRACE)}
 
@@ -158,24 +184,9 @@ def sittings_with_total_shown(db: Db, problem_set: ProblemSet, which: ColumnElem
     ]
 
 
-def _same_person(member_id: int) -> ColumnElement[bool]:
-    """Selects this member, and the same account as a student of any other course that is going on."""
-    own = aliased(Member)
-    account = select(own.user_id).where(own.id == member_id).scalar_subquery()
-    going_on = Member.course.has(~Course.locked)
-    elsewhere = (Member.user_id == account) & (Member.role == "student") & ~Member.dropped & going_on
-    return (Member.id == member_id) | elsewhere
-
-
-def _running(db: Db) -> ColumnElement[bool]:
-    """Selects the exams that a student has started and can still answer, on `Sitting` and `Member`."""
-    return (Sitting.deadline >= db.now - GRACE) & may_still_send(db.now) & (Member.role == "student")
-
-
 def sits_exam(db: Db, member: Member) -> bool:
     """Whether this person has started an exam, in any course, and can still answer it."""
-    own = select(Sitting.id).join(Sitting.member).where(_same_person(member.id), _running(db))
-    return bool(db.scalar(select(own.exists())))
+    return bool(db.scalar(_SITS_EXAM, _as_of_now(db, member.id)))
 
 
 def _common_to(variant: Variant) -> frozenset[str]:
@@ -188,8 +199,7 @@ def _common_to(variant: Variant) -> frozenset[str]:
 
 @once_per_session
 def _in_running_exams(db: Db, member_id: int) -> frozenset[str]:
-    variants = select(Variant).join(Variant.sitting).join(Sitting.member).where(_same_person(member_id), _running(db))
-    return frozenset().union(*map(_common_to, db.scalars(variants.options(joinedload(Variant.question)))))
+    return frozenset().union(*map(_common_to, db.scalars(_IN_RUNNING_EXAMS, _as_of_now(db, member_id))))
 
 
 def asked_in_running_exam(db: Db, member: Member, problem: problems.AnyProblem) -> bool:
@@ -214,8 +224,9 @@ def _in_open_sets(db: Db, member_id: int) -> frozenset[str]:
     asked = db.execute(
         with_papers(sets.join(Member, Member.course_id == ProblemSet.course_id), ProblemSet.id)
         .outerjoin(Variant, (Variant.sitting_id == Sitting.id) & (Variant.question_id == Question.id))
-        .where(_same_person(member_id), ~Question.removed)
-        .where(ProblemSet.published, ProblemSet.opens_at.is_(None) | (ProblemSet.opens_at <= db.now))
+        .where(_SAME_PERSON, ~Question.removed)
+        .where(ProblemSet.published, ProblemSet.opens_at.is_(None) | (ProblemSet.opens_at <= db.now)),
+        {"member": member_id},
     )
     found: set[str] = set()
     for question, problem_set, finished_at, variant in asked.all():
