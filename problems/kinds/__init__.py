@@ -1,6 +1,6 @@
 """The registry. The kind `a-b` is the class in the module or package `a_b`, imported on first use.
 
-Each cell has two more, such as `lstm-forward` and `lstm-backward`, from `passes`.
+Each cell has two more, such as `lstm-forward` and `lstm-backward`, from `forward_backward`.
 """
 
 from functools import cache
@@ -19,13 +19,13 @@ _NO_SUCH_KIND = Text("{name!r} is not a kind of problem. {choose}", "没有 {nam
 
 @cache
 def kind_names() -> tuple[str, ...]:
-    passes = (f"{cell}-{way}" for cell in cell_names() if cell_file(cell).listed for way in _WAYS)
-    return tuple(sorted((*_in_modules(), *passes)))
+    of_cells = (f"{cell}-{way}" for cell in cell_names() if cell_file(cell).listed for way in _WAYS)
+    return tuple(sorted((*_in_modules(), *of_cells)))
 
 
 def _in_modules() -> list[str]:
     names = (module.name for module in iter_modules(__path__))
-    return [name.replace("_", "-") for name in names if name[0] != "_" and name != "passes"]
+    return [name.replace("_", "-") for name in names if name[0] != "_" and name != "forward_backward"]
 
 
 @cache
