@@ -39,7 +39,7 @@ class Student:
 
     async def call(self, name: str, method: str, path: str, body: dict | None = None, form: bool = False) -> str:
         began = time.monotonic()
-        if began - self.last_used > SAVE_EVERY + 2:
+        if began - self.last_used > SAVE_EVERY + 2 or self.writer.is_closing():
             self.hang_up()
             self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
         data = b"" if body is None else (urlencode(body) if form else json.dumps(body)).encode()
@@ -53,6 +53,8 @@ class Student:
         text = (await self.reader.readexactly(int(re.search(r"(?i)content-length: (\d+)", head)[1]))).decode()
         self.last_used = time.monotonic()
         self.latencies[name].append(self.last_used - began)
+        if "connection: close" in head.lower():
+            self.hang_up()
         self.cookies.update(re.findall(r"(?i)set-cookie: ([^=]+)=([^;]*)", head))
         if token := re.search(r'name="csrf-token" content="([^"]+)"', text[:1000]):
             self.token = token[1]
