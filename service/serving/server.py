@@ -137,13 +137,20 @@ if sys.platform == "linux":
         parent = os.environ.get("RUNTIME_DIRECTORY") or (shared_memory if os.access(shared_memory, os.W_OK) else None)
         return tempfile.TemporaryDirectory(prefix="gatework-", dir=parent)
 
+    def _answer_as(number: int, app: Flask, site: Site, address: Address, board: mmap, stop: threading.Event) -> None:
+        cores, workers = sorted(os.sched_getaffinity(0)), len(board)
+        if len(cores) >= workers:
+            # Its threads take turns at one GIL, so they are quicker on cores of their own, whose caches stay warm.
+            os.sched_setaffinity(0, cores[number::workers])
+        _answer(app, site, address, Load(board, number), stop)
+
     def serve(site: Site, address: Address, workers: int, announce: Callable[[], None]) -> None:
         _allow_many_connections()
         with _metrics_folder() as folder:
             # Read when the metrics library is first imported, which creating the application does.
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
             app, board = _warm_app(site), mmap(-1, workers)
-            answering = [partial(_answer, app, site, address, Load(board, each)) for each in range(workers)]
+            answering = [partial(_answer_as, number, app, site, address, board) for number in range(workers)]
             site.engine.dispose()
             supervise([*answering, partial(work, site)], partial(_announce_when_ready, address, announce))
 
