@@ -48,10 +48,8 @@ def index_answers(db: Db, submission: Submission, change: Change | None = None, 
     for part in parts:
         question = question_identity(variant.problem, part)
         answer = {"question": question, "fingerprint": fingerprint(variant.problem, part, submission.answers[part])}
-        row = db.upsert(WrittenAnswer).values(
-            submission_id=submission.id, part=part, course_id=course_id, awaits=part in awaiting, **answer
-        )
-        db.execute(row.on_conflict_do_nothing())
+        row = {"submission_id": submission.id, "part": part, "course_id": course_id, "awaits": part in awaiting}
+        db.connection().execute(db.upsert(WrittenAnswer).on_conflict_do_nothing(), row | answer)
         if holds_no_words(submission.answers[part]):
             continue
         if can_learn and part in awaiting:
