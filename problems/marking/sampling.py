@@ -59,7 +59,7 @@ class Sampler:
     most_batches: int = 0
     """Batches with no faultless candidate, after which the best is taken."""
     sample_size: int = 128
-    spared: float = 0
+    least_kept: float = 0
     """See `Checks`."""
 
     @cached_property
@@ -114,7 +114,7 @@ class Sampler:
     @cached_property
     def checks(self) -> Checks:
         with np.errstate(all="ignore"):
-            return Checks(self.task, self.trial(self._sample()), self.witness, self.least_size, self.spared)
+            return Checks(self.task, self.trial(self._sample()), self.witness, self.least_size, self.least_kept)
 
     def _best(self, rng: Generator, size: int, *, settle: bool) -> tuple[Batch, Value]:
         """A batch and its faultless candidates. To `settle` is to take the least faulty if there are none."""

@@ -173,11 +173,13 @@ class Checks:
     """Planned once, on a `sample`. A check that no candidate there passes is dropped.
 
     In a long backward pass, asking every mistake to show at each gate of each step would leave no candidate. So the
-    one-step mistakes are checked, the plainest first, as far as leaves the share `spared` of the sample. With none to
-    be spared, they are not checked, and the mechanical mistakes are.
+    one-step mistakes are checked, the plainest first, as long as the share `least_kept` of the sample still passes.
+    If that is 0, they are not checked, and the mechanical mistakes are.
     """
 
-    def __init__(self, task: Task, sample: EvaluatedBatch, witness: Witness, least_size: int, spared: float) -> None:
+    def __init__(
+        self, task: Task, sample: EvaluatedBatch, witness: Witness, least_size: int, least_kept: float
+    ) -> None:
         self._sample = sample
         self._rivalries: list[_Rivalry] = []
         throughout, once = self._curated(task, witness)
@@ -186,9 +188,11 @@ class Checks:
         self._last: list[Check] = []
         shown = [partial(_shows, ways, _VISIBLE) for ways in self._named]
         self._first += [check for check in shown if self._failing(check) > _OFTEN]
-        if spared:
+        if least_kept:
             left = np.all(np.broadcast_arrays(*(check(sample) for check in shown)), axis=0)
-            self._plan([partial(_shows, ways, _VISIBLE_ONCE) for ways in once if ways not in throughout], left, spared)
+            self._plan(
+                [partial(_shows, ways, _VISIBLE_ONCE) for ways in once if ways not in throughout], left, least_kept
+            )
         else:
             numbers = (name for name in task.sheet.given if not task.sheet.shape(name))
             varied = [name for name in numbers if len(np.unique(sample.values[name])) >= _MANY_VALUES]
@@ -215,8 +219,8 @@ class Checks:
                 self._rivalries.append(_Rivalry.of(witnesses, others, self._sample))
         return list(dict.fromkeys(map(tuple, throughout.values()))), list(dict.fromkeys(map(tuple, once.values())))
 
-    def _plan(self, wanted: Sequence[Check], left: Value, spared: float) -> None:
-        fewest = max(1, left.sum() * spared)
+    def _plan(self, wanted: Sequence[Check], left: Value, least_kept: float) -> None:
+        fewest = max(1, left.sum() * least_kept)
         for check in sorted(wanted, key=self._failing):
             if (left & (row := check(self._sample))).sum() >= fewest:
                 left = left & row

@@ -21,7 +21,7 @@ from problems.kinds.forward_backward.networks import (
     MOST_BATCHES,
     SAMPLE_SIZE,
     SHORT,
-    SPARED,
+    LEAST_KEPT,
     batch_sizes,
     drawing,
     networks,
@@ -43,7 +43,7 @@ LEAST_TOLERANCE = 0.0001
 LEARNING_RATE = 0.5
 """Large enough that a step moves each weight by much more than the tolerance."""
 MAX_GRADIENT = 1e9
-_SPARED_WHEN_LONG = 1 / 16
+_LEAST_KEPT_WHEN_LONG = 1 / 16
 
 _NO_TARGET = Text(
     "A backward problem needs a target for at least one step.", "反向传播题至少要有一个时间步给出目标值。"
@@ -149,7 +149,7 @@ def _sampler(cell: Cell, sizes: Sizes, steps: int, *, deltas: bool, update: bool
         batch_sizes=batch_sizes(sizes),
         most_batches=MOST_BATCHES,
         sample_size=SAMPLE_SIZE,
-        spared=_SPARED_WHEN_LONG if steps > SHORT else SPARED,
+        least_kept=_LEAST_KEPT_WHEN_LONG if steps > SHORT else LEAST_KEPT,
     )
 
 

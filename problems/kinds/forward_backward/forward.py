@@ -20,7 +20,7 @@ from problems.kinds.forward_backward.networks import (
     MOST_BATCHES,
     SAMPLE_SIZE,
     SHORT,
-    SPARED,
+    LEAST_KEPT,
     batch_sizes,
     drawing,
     networks,
@@ -115,7 +115,7 @@ def _sampler(cell: Cell, sizes: Sizes, steps: int) -> Sampler:
         batch_sizes=batch_sizes(sizes),
         most_batches=MOST_BATCHES,
         sample_size=SAMPLE_SIZE,
-        spared=SPARED,
+        least_kept=LEAST_KEPT,
     )
 
 

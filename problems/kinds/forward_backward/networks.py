@@ -18,7 +18,7 @@ SAMPLE_SIZE = 1024
 MOST_BATCHES = 12
 SHORT = 2
 """The most steps of a pass that is not long."""
-SPARED = 1 / 50
+LEAST_KEPT = 1 / 50
 
 
 def batch_sizes(sizes: Sizes) -> tuple[int, ...]:
