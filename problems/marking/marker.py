@@ -109,7 +109,7 @@ class Marker:
         return marks
 
     def _miscopied(self, student_work: StudentWork, verdicts: Mapping[str, Mark]) -> dict[str, Mark]:
-        """The first part that a miscopied number spoils, with its mark. The script then goes on from that number."""
+        """The first part that a miscopied number spoils, with its mark. The work then goes on from that number."""
         for name, named in verdicts.items() if self.task.search != "nowhere" else ():
             curated = any(each.mistake.id == named.mistake for each in self.task.asked[name].curated)
             # One other part may be a slip of its own. A name gives way only to an account of more of the sheet.

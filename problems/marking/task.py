@@ -18,7 +18,7 @@ from problems.worksheet.notation import Notation
 BY_HAND = 5
 """The most time steps that are searched for what went wrong at one step alone."""
 _DETOUR_BUDGET = 4000
-"""Operations in all the mechanical detours to one part. Those nearest to it come first."""
+"""Operations in all the mechanical wrong routes to one part. Those nearest to it come first."""
 
 Route = tuple[Step, ...]
 """An asked step, after the unasked steps between it and the earlier answers."""

@@ -18,10 +18,10 @@ from problems.convention import Convention
 from problems.errors import BadProblemError
 from problems.kinds.forward_backward.base import Pass, PassGiven, PassOptions
 from problems.kinds.forward_backward.networks import (
+    LEAST_KEPT,
     MOST_BATCHES,
     SAMPLE_SIZE,
     SHORT,
-    LEAST_KEPT,
     batch_sizes,
     drawing,
     networks,

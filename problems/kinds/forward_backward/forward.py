@@ -17,10 +17,10 @@ from problems.convention import Convention
 from problems.kinds.forward_backward.base import Pass, PassGiven, PassOptions
 from problems.kinds.forward_backward.drawn_diagrams import DRAWN, diagrams
 from problems.kinds.forward_backward.networks import (
+    LEAST_KEPT,
     MOST_BATCHES,
     SAMPLE_SIZE,
     SHORT,
-    LEAST_KEPT,
     batch_sizes,
     drawing,
     networks,
