@@ -4,10 +4,7 @@ A platform that caches the key set therefore already holds the new key when a ro
 """
 
 from datetime import timedelta
-from functools import lru_cache
 
-from joserfc import jwt
-from joserfc.jwk import RSAKey
 from sqlalchemy import delete, select
 
 from service.integrations.lti.models import ToolKey
@@ -20,15 +17,10 @@ _BACKDATING = timedelta(seconds=30)
 _LIFETIME = timedelta(minutes=5)
 
 
-@lru_cache(maxsize=8)
-def _load(pem: str) -> RSAKey:
-    key = RSAKey.import_key(pem, {"use": "sig", "alg": "RS256"})
-    key.ensure_kid()
-    return key
-
-
 def _add(db: Db, number: int) -> None:
-    pem = RSAKey.generate_key(2048).as_pem(private=True).decode()
+    from service.integrations.lti import signatures
+
+    pem = signatures.new_private_key()
     db.execute(db.upsert(ToolKey).values(number=number, private_pem=pem, created_at=db.now).on_conflict_do_nothing())
 
 
@@ -42,13 +34,21 @@ def _stored(db: Db) -> dict[int, str]:
     return _stored(db)
 
 
-def signing_key(db: Db) -> RSAKey:
+def _signing_pem(db: Db) -> str:
     stored = _stored(db)
-    return _load(stored[max(stored) - 1])
+    return stored[max(stored) - 1]
+
+
+def signing_key_id(db: Db) -> str:
+    from service.integrations.lti import signatures
+
+    return signatures.load(_signing_pem(db)).thumbprint()
 
 
 def public_keys(db: Db) -> Json:
-    return {"keys": [_load(pem).as_dict(private=False) for pem in _stored(db).values()]}
+    from service.integrations.lti import signatures
+
+    return {"keys": [signatures.load(pem).as_dict(private=False) for pem in _stored(db).values()]}
 
 
 def rotate(db: Db) -> None:
@@ -58,6 +58,8 @@ def rotate(db: Db) -> None:
 
 
 def sign(db: Db, claims: Json) -> str:
-    key, now = signing_key(db), db.site.clock()
+    from service.integrations.lti import signatures
+
+    pem, now = _signing_pem(db), db.site.clock()
     times = {"iat": int((now - _BACKDATING).timestamp()), "exp": int((now + _LIFETIME).timestamp())}
-    return jwt.encode({"alg": "RS256", "kid": key.kid}, claims | times, key)
+    return signatures.signed(claims | times, pem)

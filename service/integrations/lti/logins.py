@@ -7,9 +7,6 @@ from datetime import timedelta
 from typing import NamedTuple
 
 import orjson
-from joserfc import jws
-from joserfc.errors import JoseError
-from joserfc.jwk import RSAKey
 from pydantic import Field
 from sqlalchemy import delete, select, update
 
@@ -33,7 +30,6 @@ _SKEW_SECONDS = 120
 _KEYS_LIFETIME = timedelta(hours=1)
 # Anyone can post a token that names an unknown key.
 _KEY_FETCHES = Limit("lti-keys", 30, timedelta(minutes=1))
-_SIGNATURES = jws.JWSRegistry(algorithms=["RS256", "RS384", "RS512"], strict_check_header=False)
 
 
 class LoginRequest(Message):
@@ -119,20 +115,10 @@ def take_login(db: Db, state: str) -> Login:
     return Login(**row)
 
 
-def _signed_payload(token: str, key_set: Json | None) -> bytes | None:
-    """A key need not name its algorithm, and one that cannot be read spoils no other."""
-    for entry in (key_set or {}).get("keys", ()):
-        with suppress(JoseError, ValueError, TypeError, KeyError):
-            signed = jws.extract_compact(token.encode(), registry=_SIGNATURES)
-            if entry["kty"] == "RSA" and signed.headers().get("kid") in (None, entry.get("kid")):
-                key = RSAKey.import_key({name: entry[name] for name in ("kty", "n", "e")})
-                if jws.validate_compact(signed, key, registry=_SIGNATURES):
-                    return signed.payload
-    return None
-
-
 def _verified_claims(db: Db, platform: Platform, token: str) -> Json:
-    payload = _signed_payload(token, platform.keys)
+    from service.integrations.lti.signatures import verified_payload
+
+    payload = verified_payload(token, platform.keys)
     if not (payload and platform.keys_fetched_at and db.now < platform.keys_fetched_at + _KEYS_LIFETIME):
         try:
             _KEY_FETCHES.spend(db, platform.id)
@@ -144,7 +130,7 @@ def _verified_claims(db: Db, platform: Platform, token: str) -> Json:
         else:
             platform.keys, platform.keys_fetched_at = fetched.model_dump(), db.now
             db.commit()
-            payload = _signed_payload(token, platform.keys)
+            payload = verified_payload(token, platform.keys)
     with suppress(orjson.JSONDecodeError):
         if isinstance(claims := orjson.loads(payload or b""), dict):
             return claims

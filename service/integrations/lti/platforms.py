@@ -66,7 +66,7 @@ def require_enabled(platform: Platform) -> None:
 
 def describe_tool(db: Db, user: User) -> ToolOut:
     require_administrator(user)
-    return ToolOut(**dict(addresses()), key_id=keys.signing_key(db).thumbprint())
+    return ToolOut(**dict(addresses()), key_id=keys.signing_key_id(db))
 
 
 def rotate_key(db: Db, user: User) -> None:
