@@ -1,11 +1,11 @@
 """HTML that passes both systems' cleaners unchanged, and the XML that carries it."""
 
 import re
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import IO
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
+import nh3
 from markupsafe import Markup
 
 from problems import Language, Text, markdown
@@ -17,22 +17,16 @@ _HEADING = re.compile(r'<p class="fw-semibold[^"]*">(.*?)</p>', re.DOTALL)
 _EQUATION = re.compile(r'<div class="math block[^"]*">(.*?)</div>', re.DOTALL)
 _ONLY_SPOKEN = re.compile(r'<span class="visually-hidden">[^<]*</span>')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-@cache
-def _cleaner() -> Callable[[str], str]:
-    import nh3  # Few processes ever export.
-
-    return nh3.Cleaner(
-        tags={
-            *("p", "div", "br", "hr", "b", "strong", "em", "code", "pre", "blockquote", "a", "img", "ol", "ul", "li"),
-            *("dl", "dt", "dd", "table", "thead", "tbody", "tr", "th", "td", "h1", "h2", "h3", "h4", "h5", "h6"),
-        },
-        # Both cleaners drop SVG.
-        clean_content_tags={"figure"},
-        attributes={"a": {"href"}, "img": {"src", "alt"}, "ol": {"start", "type"}},
-        set_tag_attribute_values={"table": {"cellpadding": "6", "border": "1"}},
-    ).clean
+_CLEANER = nh3.Cleaner(
+    tags={
+        *("p", "div", "br", "hr", "b", "strong", "em", "code", "pre", "blockquote", "a", "img", "ol", "ul", "li"),
+        *("dl", "dt", "dd", "table", "thead", "tbody", "tr", "th", "td", "h1", "h2", "h3", "h4", "h5", "h6"),
+    },
+    # Both cleaners drop SVG.
+    clean_content_tags={"figure"},
+    attributes={"a": {"href"}, "img": {"src", "alt"}, "ol": {"start", "type"}},
+    set_tag_attribute_values={"table": {"cellpadding": "6", "border": "1"}},
+)
 
 
 def _as_latex(math: re.Match[str]) -> str:
@@ -47,7 +41,7 @@ def portable(html: str) -> Markup:
     """With LaTeX for its maths, and needing no style sheet."""
     spaced = _HEADING.sub(r"<p><strong>\1</strong></p>", _ONLY_SPOKEN.sub("", str(html)))
     spaced = _EQUATION.sub(r"<p>\1</p>", spaced).replace("</math><math", "</math>\u2003 <math")
-    return Markup(_cleaner()(_MATH.sub(_as_latex, spaced)))  # noqa: S704 - cleaned
+    return Markup(_CLEANER.clean(_MATH.sub(_as_latex, spaced)))  # noqa: S704 - cleaned
 
 
 @lru_cache(maxsize=1024)
