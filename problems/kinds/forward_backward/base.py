@@ -1,6 +1,6 @@
 """What forward and backward passes share: a network, and the options that size it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import Field, model_validator
@@ -14,7 +14,8 @@ from problems.marking.task import BY_HAND
 from problems.problem import BuiltInOptions, Setting
 from problems.stepwise import CarriedCredit, StepwiseProblem
 from problems.text import Text
-from problems.worksheet.arithmetic import Value, as_value
+from problems.worksheet.arithmetic import Shape, Value, as_value
+from problems.worksheet.graph import Worksheet
 
 MAX_UNITS = 32
 MAX_STEPS = 50
@@ -60,6 +61,11 @@ class PassGiven(Network):
         return self
 
 
+@lru_cache(maxsize=256)
+def _given_shapes(sheet: Worksheet) -> dict[str, Shape]:
+    return {name: sheet.shape(name) for name in sheet.given}
+
+
 GivenT = TypeVar("GivenT", bound=PassGiven)
 OptionsT = TypeVar("OptionsT", bound=PassOptions)
 
@@ -91,8 +97,8 @@ class Pass(StepwiseProblem[GivenT, OptionsT]):
         return Text.same(self.notation.plain(step.quantity, str(step.time or "")))
 
     def given_values(self) -> dict[str, Value]:
-        sheet = self.task.sheet
-        return {name: as_value(rows, sheet.shape(name)) for name, rows in self.given.given_values(sheet.given).items()}
+        shapes = _given_shapes(self.task.sheet)
+        return {name: as_value(rows, shapes[name]) for name, rows in self.given.given_values(shapes).items()}
 
     def public_data(self) -> dict[str, Any]:
         return self.given.model_dump(mode="json", exclude_unset=True, exclude=set(self.correctable))
