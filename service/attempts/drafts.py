@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, select, update
 import problems
 from service.attempts.models import Sitting, Variant
 from service.attempts.papers import Work
-from service.attempts.schemas import DraftIn
+from service.attempts.schemas import DraftIn, why_too_long
 from service.people.accounts.models import TokenUse
 from service.people.accounts.tokens import HOLDER_ID, as_offered
 from service.people.courses.access import require_unlocked
@@ -81,9 +81,8 @@ def require_taken(db: Db, work: Work, answers: Mapping[str, str]) -> None:
         work.paper.require_open(db.now)
     else:
         require_unlocked(work.member.course)
-        if sum(map(len, answers.values())) > MAX_PRACTICE_CHARACTERS:
-            message = _("The answers to one problem may hold %(most)s characters.", most=MAX_PRACTICE_CHARACTERS)
-            raise InvalidError(message, "answers")
+        if cause := why_too_long(answers, MAX_PRACTICE_CHARACTERS):
+            raise InvalidError(cause, "answers")
 
 
 def require_current(variant: Variant, answers: Mapping[str, str], version: int | None) -> None:

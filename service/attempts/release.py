@@ -226,7 +226,7 @@ def _in_open_sets(db: Db, member_id: int) -> frozenset[str]:
         .outerjoin(Variant, (Variant.sitting_id == Sitting.id) & (Variant.question_id == Question.id))
         .where(_SAME_PERSON, ~Question.removed)
         .where(ProblemSet.published, ProblemSet.opens_at.is_(None) | (ProblemSet.opens_at <= db.now)),
-        {"member": member_id},
+        _as_of_now(db, member_id),
     )
     found: set[str] = set()
     for question, problem_set, finished_at, variant in asked.all():

@@ -1,5 +1,6 @@
 """What a student sends and is shown. Pages and the API present the same models."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -17,12 +18,18 @@ from service.sets.schemas import SetSummary
 MAX_SHEET_CHARACTERS = 50_000
 
 
+def why_too_long(answers: Mapping[str, str], most: int) -> str | None:
+    if sum(map(len, answers.values())) > most:
+        return _("The answers to one problem may hold %(most)s characters.", most=most)
+    return None
+
+
 def at_most_characters(most: int) -> AfterValidator:
     """Over all the answers to one problem."""
 
     def check(answers: dict[str, str]) -> dict[str, str]:
-        if sum(map(len, answers.values())) > most:
-            raise ValueError(_("The answers to one problem may hold %(most)s characters.", most=most))
+        if cause := why_too_long(answers, most):
+            raise ValueError(cause)
         return answers
 
     return AfterValidator(check)
